@@ -33,6 +33,13 @@ class Layout:
         chains = [[self._by_role[r] for r in chain if r in self._by_role] for chain in BODY_CHAINS + HAND_CHAINS]
         return tuple(dict.fromkeys(bone for chain in chains for bone in pairwise(chain)))
 
+    @cached_property
+    def limbs(self) -> tuple[tuple[str, str], ...]:
+        """Like `bones`, but pairs of roles, and through derived joints too: COCO has no spine, yet gets a trunk."""
+        chains = [[role for role in chain if self.has(role)] for chain in BODY_CHAINS + HAND_CHAINS]
+        pairs = dict.fromkeys(pair for chain in chains for pair in pairwise(chain))
+        return tuple(pair for pair in pairs if self.sources(pair[0]) != self.sources(pair[1]))
+
     def has(self, *wanted: str) -> bool:
         """Whether all these roles or names are present or can be derived."""
         return all(self.sources(name) for name in wanted)
