@@ -1,0 +1,3 @@
+from gesteme.cli import main
+
+main()

@@ -1,0 +1,79 @@
+"""Options that several commands share."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gesteme.errors import GestemeError
+
+if TYPE_CHECKING:
+    from gesteme.motion import Dataset
+    from gesteme.recognizer import Recognizer
+
+DatasetPath = Annotated[Path, typer.Argument(metavar="DATASET", help="A data-set folder, or its labels file.")]
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file written by gesteme train.")]
+RecipeName = Annotated[str, typer.Option("--recipe", help="auto, laban, gestemes, angles, pseudo3d or moments.")]
+Param = Annotated[
+    list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the recipe. Repeatable.")
+]
+Read = Annotated[
+    list[str] | None,
+    typer.Option("--read", metavar="NAME=VALUE", help="What a file does not say about itself, such as rate=50."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+Jobs = Annotated[int, typer.Option("--jobs", min=1, help="Processes to work in.")]
+Sensitivity = Annotated[
+    float, typer.Option("--sensitivity", min=0, max=1, help="Above 0.5 accepts more, below it refuses more.")
+]
+
+
+def refuse_overwrite(output: Path | None, *inputs: Path | str) -> None:
+    """Stop before any work if `output` is one of the inputs or cannot be written."""
+    if output is None:
+        return
+    if output.is_dir() or not output.absolute().parent.is_dir():
+        raise GestemeError(f"{output}: must be a file in a folder that exists; choose another place")
+    if output.exists() and any(Path(given).exists() and output.samefile(given) for given in inputs):
+        raise GestemeError(f"{output}: is also an input, which would be lost; choose another name")
+
+
+def read_dataset(path: Path, read: list[str] | None, *outputs: Path | None) -> "Dataset":
+    """Load a data set with a progress bar, and see that none of `outputs` would replace a part of it."""
+    from gesteme.cli.output import progress_bar
+    from gesteme.formats import load_dataset, parse_options
+
+    for output in outputs:
+        refuse_overwrite(output, path, path / "labels.csv")
+    with progress_bar("Reading") as progress:
+        data = load_dataset(path, progress=progress, **parse_options(read))
+    for output in outputs:
+        refuse_overwrite(output, *{clip.source for clip in data})
+    return data
+
+
+def parse_value(text: str) -> Any:
+    """A number, true, false, none, a word, or a comma-separated list of these."""
+    if "," in text:
+        return tuple(parse_value(item) for item in text.strip("[]() ").split(",") if item.strip())
+    try:
+        return json.loads(text.strip().lower().replace("none", "null"))
+    except ValueError:
+        return text.strip()
+
+
+def make_recognizer(recipe: str, settings: list[str] | None) -> "Recognizer":
+    """From `--recipe` and `--param`. A name is the recipe's parameter, or failing that the recogniser's."""
+    from gesteme.recipes import recipe_named
+    from gesteme.recognizer import Recognizer
+
+    recognizer = Recognizer(recipe_named(recipe))
+    known = {key.removeprefix("recipe__"): key for key in sorted(recognizer.get_params(), key=len) if key != "recipe"}
+    for setting in settings or ():
+        name, equals, text = setting.partition("=")
+        key = known.get(name.strip().replace("-", "_"))
+        if not equals or key is None:
+            raise GestemeError(f"--param {setting}: {recipe} takes name=value, for one of {', '.join(sorted(known))}")
+        recognizer.set_params(**{key: parse_value(text)})
+    return recognizer

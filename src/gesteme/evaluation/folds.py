@@ -1,0 +1,83 @@
+"""Which examples teach and which test."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import GroupKFold
+
+from gesteme.arrays import Integers
+from gesteme.errors import GestemeError
+from gesteme.motion import Dataset
+
+MAX_GROUP_FOLDS = 12
+DEFAULT_FOLDS = 5
+
+
+class Fold(NamedTuple):
+    train: Integers
+    test: Integers
+
+
+class Folds(NamedTuple):
+    protocol: str
+    """The protocol in words."""
+    folds: list[Fold]
+
+
+def make_folds(data: Dataset, cv: Any = None, seed: int = 0) -> Folds:
+    """Divide a data set.
+
+    `cv` is "subject", "recording", "split", a number of shuffled folds, or a scikit-learn splitter. By default it is
+    "subject" where there are several, else "split" where the labels file has one, else five folds.
+    """
+    if cv is None:
+        several = data.subjects is not None and len(set(data.subjects)) > 1
+        cv = "subject" if several else "split" if "split" in data.columns else min(DEFAULT_FOLDS, max(len(data), 2))
+    if cv == "subject":
+        return _by_group(_filled_column(data, "subject"), "subject")
+    if cv == "recording":
+        return _by_group(_filled_column(data, "file"), "recording")
+    if cv == "split":
+        return _by_split(np.char.lower(_filled_column(data, "split")))
+    if hasattr(cv, "get_n_splits"):
+        return Folds(type(cv).__name__, [Fold(*fold) for fold in cv.split(data, data.labels, data.subjects)])
+    if not str(cv).isdecimal() or not 2 <= int(cv) <= len(data):
+        raise GestemeError(f"cv must be subject, recording, split or from 2 to {len(data)} folds, not {cv!r}")
+    return _stratified(data.labels, int(cv), seed)
+
+
+def _filled_column(data: Dataset, name: str) -> NDArray[np.str_]:
+    if name not in data.columns:
+        raise GestemeError(f"the data set has no {name} column; add one to labels.csv, or use cv=5")
+    cells = data.columns[name]
+    empty = [row for row, cell in enumerate(cells) if cell is None or cell == ""]
+    if empty:
+        raise GestemeError(f"example {empty[0] + 1} has no {name}; fill it in, or use cv=5")
+    return cells.astype(str)
+
+
+def _by_group(groups: NDArray[np.str_], unit: str) -> Folds:
+    count = len(set(groups))
+    if count < 2:
+        raise GestemeError(f"there is only one {unit}, so none can be held out; add another, or use cv=5")
+    splits = min(count, MAX_GROUP_FOLDS)
+    protocol = f"leave one {unit} out" if splits == count else f"{splits} folds of unseen {unit}s"
+    return Folds(protocol, [Fold(*fold) for fold in GroupKFold(splits).split(groups, groups=groups)])
+
+
+def _by_split(split: NDArray[np.str_]) -> Folds:
+    fold = Fold(np.flatnonzero(split == "train"), np.flatnonzero(split == "test"))
+    other = set(split.tolist()) - {"train", "test", "val", "valid", "validation", "dev"}
+    if other or not len(fold.train) or not len(fold.test):
+        raise GestemeError(f"split must mark rows as train or test, but holds {', '.join(sorted(set(split)))}")
+    return Folds("the data set's split", [fold])
+
+
+def _stratified(labels: NDArray[Any], count: int, seed: int) -> Folds:
+    # Dealing each class out in turn also serves classes with fewer examples than folds, which StratifiedKFold refuses.
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    fold_of = np.empty(len(labels), dtype=int)
+    fold_of[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % count
+    folds = [Fold(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(count)]
+    return Folds(f"{count} shuffled folds", folds)
