@@ -16,21 +16,31 @@ _TURNS = {
 }
 UP_AXES = tuple(_TURNS)
 
+# From lower to upper joint, best first. A webcam often sees no hips, and a gait laboratory nothing above them.
+_UPWARD = (("hip_center", "shoulder_center"), ("shoulder_center", "head"), ("left_knee", "left_hip"))
+# MediaPipe's z is a guess at depth, and overstates how far a trunk leans towards the camera.
+_MEDIAPIPE_SCALE = np.array([1, 1, 0.2])
+
 
 def up_axis(*recordings: Recording) -> str:
-    """The axis, such as "y" or "-z", along which these bodies' trunks mostly point; "y" if there is no trunk."""
-    votes = np.zeros(3)
-    for recording in recordings:
-        ends = [role for role in ("hip_center", "shoulder_center", "head") if recording.layout.has(role)][:2]
-        if recording.kind == "body" and len(ends) == 2:
-            joints = recording.layout.pick(recording.values[:: 1 + len(recording) // 50], ends)
-            trunks = joints[:, 1] - joints[:, 0]
-            lengths = np.linalg.norm(trunks, axis=1)
-            votes[: trunks.shape[1]] += (trunks[lengths > 0] / lengths[lengths > 0, None]).sum(axis=0)
-    if not votes.any():
-        return "y"
-    axis = int(np.abs(votes).argmax())
-    return ("-" if votes[axis] < 0 else "") + "xyz"[axis]
+    """The axis, such as "y" or "-z", along which these bodies' trunks mostly point; "y" if there is no body."""
+    for ends in _UPWARD:
+        votes = sum((_direction(recording, ends) for recording in recordings), np.zeros(3))
+        if votes.any():
+            axis = int(np.abs(votes).argmax())
+            return ("-" if votes[axis] < 0 else "") + "xyz"[axis]
+    return "y"
+
+
+def _direction(recording: Recording, ends: tuple[str, str]) -> Floats:
+    """The sum, over some frames, of the unit vector from one joint to another; zero if they are never seen."""
+    if not (recording.has_points and recording.layout.has(*ends)):
+        return np.zeros(3)
+    joints = upright(recording.layout.pick(recording.values[:: 1 + len(recording) // 50], ends), "y")
+    bones = (joints[:, 1] - joints[:, 0]) * (_MEDIAPIPE_SCALE if recording.layout.has("mouth_left") else 1)
+    lengths = np.linalg.norm(bones, axis=1)
+    total: Floats = (bones[lengths > 0] / lengths[lengths > 0, None]).sum(axis=0)
+    return total
 
 
 def upright(points: Floats, up: str) -> Floats:

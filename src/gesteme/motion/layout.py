@@ -18,7 +18,8 @@ class Layout:
         self.names = names
         self.roles = roles_of(names)
         self._by_role = {role: index for index, role in enumerate(self.roles) if role}
-        self._by_name = {plain_name(name): index for index, name in enumerate(names)}
+        self._by_name = {_letters(name): index for index, name in enumerate(names)}
+        self._by_name |= {name: index for index, name in enumerate(names)}
 
     @cached_property
     def kind(self) -> str:
@@ -46,7 +47,7 @@ class Layout:
 
     def sources(self, wanted: str, _asked: tuple[str, ...] = ()) -> dict[int, float]:
         """The points, with their weights, that make up a role or a name; empty if there are none."""
-        index = self._by_role.get(wanted, self._by_name.get(plain_name(wanted)))
+        index = self._by_role.get(wanted, self._by_name.get(wanted, self._by_name.get(_letters(wanted))))
         if index is not None and (wanted in self._by_role or wanted not in STAND_INS or not self.roles[index]):
             return {index: 1.0}
         for group in () if wanted in _asked else STAND_INS.get(wanted, ()):
@@ -63,6 +64,11 @@ class Layout:
             raise GestemeError(f"no point is {', '.join(lacking)}; track these joints, or name their columns so")
         joints = [sum(weight * values[:, point] for point, weight in self.sources(name).items()) for name in wanted]
         return np.stack(joints, axis=1)  # type: ignore[arg-type]
+
+
+def _letters(name: str) -> str:
+    """What is left of a name without case, spacing and punctuation."""
+    return plain_name(name).replace("_", "") or name
 
 
 @lru_cache(maxsize=256)
