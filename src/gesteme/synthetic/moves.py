@@ -78,7 +78,7 @@ SIGNALS = tuple(SIGNAL_MOVES)
 _KNEE_UP, _CROUCH = ((5, 38), (2, -22)), ((8, 42), (0, -24))
 
 OTHER_MOVES = {
-    "scratch_neck": Move(pose(left=((20, 62), (-75, 175), (-85, 190))), pose(left=((22, 66), (-70, 185), (-70, 215)))),
+    "scratch_neck": Move(pose(left=((20, 50), (-135, 55), (-150, 20))), pose(left=((22, 54), (-145, 45), (-185, 10)))),
     "check_watch": Move(pose(left=((22, 28), (-68, 78), (-72, 72)), trunk=(0, 7))),
     "hands_on_hips": Move(_both(_ON_HIP)),
     "hand_on_hip": Move(pose(right=_ON_HIP, trunk=(-5, 0))),

@@ -13,8 +13,8 @@ from gesteme.storage import PathLike, replacing
 
 Image = NDArray[np.uint8]
 
-_FOCAL_LENGTH = 0.92  # in picture heights
-_HORIZON = 0.56  # from the top, so that raised hands stay in the picture
+_FOCAL_LENGTH = 1.05  # in picture heights
+_HORIZON = 0.565  # from the top, so that raised hands stay in the picture
 _NEAREST = 0.3  # metres; what is closer is not drawn
 
 # Each part is a rod with round ends: its two joints, its radius in metres, and what it wears.
