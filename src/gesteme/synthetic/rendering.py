@@ -13,24 +13,25 @@ from gesteme.storage import PathLike, replacing
 
 Image = NDArray[np.uint8]
 
-_FOCAL_LENGTH = 1.05  # in picture heights
-_HORIZON = 0.565  # from the top, so that raised hands stay in the picture
+_FOCAL_LENGTH = 0.98  # in picture heights
+_HORIZON = 0.56  # from the top, so that raised hands stay in the picture
 _NEAREST = 0.3  # metres; what is closer is not drawn
 
 # Each part is a rod with round ends: its two joints, its radius in metres, and what it wears.
 _PARTS = (
-    ("spine", "shoulder_center", 0.06, "vest"),
+    ("spine", "shoulder_center", 0.07, "vest"),
     ("left_shoulder", "right_shoulder", 0.06, "vest"),
-    ("left_hip", "right_hip", 0.085, "trousers"),
+    ("left_hip", "right_hip", 0.07, "vest"),
+    ("hip_center", "spine", 0.08, "vest"),
     ("shoulder_center", "head", 0.045, "skin"),
     ("head", "head", 0.105, "skin"),
     *(
         (start.format(side), end.format(side), radius, wear)
         for side in SIDES
         for start, end, radius, wear in (
-            ("{}_shoulder", "spine", 0.07, "vest"),
+            ("{}_hip", "shoulder_center", 0.075, "vest"),
             ("{}_shoulder", "{}_hip", 0.06, "vest"),
-            ("{}_hip", "spine", 0.07, "vest"),
+            ("{}_shoulder", "spine", 0.07, "vest"),
             ("{}_hip", "{}_knee", 0.075, "trousers"),
             ("{}_knee", "{}_ankle", 0.058, "trousers"),
             ("{}_ankle", "{}_foot", 0.048, "boots"),
