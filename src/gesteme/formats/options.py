@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from fnmatch import fnmatchcase
+from numbers import Integral, Real
 from typing import Any
 
 from gesteme.errors import GestemeError
@@ -26,18 +28,36 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     """Columns or points to leave out. `*` stands for any text."""
     kind: str | None = None
-    """Whether x, y, z columns are "points" in space or a sensor's "channels", where their names mislead."""
+    """Whether x, y, z columns are "points" in space or a sensor's "channels". Either stops all guessing at it."""
+
+    min_confidence: float | None = None
+    """The visibility or confidence below which a point is missing."""
+    tier: str | None = None
+    """The tier of an ELAN file that holds the labels."""
+    encoding: str | None = None
+    """The encoding of text files, if it is not UTF-8."""
 
     def __post_init__(self) -> None:
-        if self.rate is not None and not (isinstance(self.rate, int | float) and MIN_RATE <= self.rate <= MAX_RATE):
+        if self.min_confidence is not None and not (isinstance(self.min_confidence, Real) and self.min_confidence >= 0):
+            raise GestemeError(f"min_confidence must be a number from 0 up, not {self.min_confidence!r}")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, TypeError, ValueError):
+            raise GestemeError(f"{self.encoding!r} is not an encoding; try cp1252 or utf-16") from None
+        if self.rate is not None and not (isinstance(self.rate, Real) and MIN_RATE <= self.rate <= MAX_RATE):
             raise GestemeError(f"rate must be from {MIN_RATE:g} to {MAX_RATE:,.0f} frames a second, not {self.rate!r}")
-        if self.person is not None and not (isinstance(self.person, int) and self.person >= 1):
+        if self.person is not None and not (isinstance(self.person, Integral) and self.person >= 1):
             raise GestemeError(f"person counts from 1, the main person, and cannot be {self.person!r}")
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 raise GestemeError(f"{name} must be one of {' '.join(choices)}, not {getattr(self, name)!r}")
         names = self.ignore.split(",") if isinstance(self.ignore, str) else self.ignore
         object.__setattr__(self, "ignore", tuple(str(name).strip() for name in names))
+
+    def ignores(self, name: str) -> bool:
+        """Whether a column or point is to be left out."""
+        name = name.lower()
+        return any(name == pattern.lower() or fnmatchcase(name, pattern.lower()) for pattern in self.ignore)
 
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> "ReadOptions":
@@ -60,7 +80,7 @@ def parse_options(settings: Iterable[str] | None) -> dict[str, Any]:
             keywords[name] = (*keywords.get(name, ()), *text.split(","))
             continue
         try:
-            keywords[name] = {"rate": float, "person": int}.get(name, str)(text)
+            keywords[name] = {"rate": float, "person": int, "min_confidence": float}.get(name, str)(text)
         except ValueError:
             raise GestemeError(f"--read {name} takes a number, such as {name}=2, not {text!r}") from None
     ReadOptions.of(keywords)
