@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gesteme.formats.datasets import has_label_column as has_label_column
     from gesteme.formats.datasets import is_dataset as is_dataset
     from gesteme.formats.datasets import load_dataset as load_dataset
+    from gesteme.formats.datasets import recording_beside as recording_beside
     from gesteme.formats.export import write_dataset as write_dataset
     from gesteme.formats.export import write_events as write_events
     from gesteme.formats.export import write_recording as write_recording
@@ -16,13 +18,16 @@ if TYPE_CHECKING:
     from gesteme.formats.options import parse_options as parse_options
     from gesteme.formats.registry import load as load
     from gesteme.formats.registry import load_recording as load_recording
+    from gesteme.formats.tracks import is_track as is_track
+    from gesteme.formats.tracks import load_events as load_events
 
 _MODULES = {
-    "datasets": ("is_dataset", "load_dataset"),
+    "datasets": ("has_label_column", "is_dataset", "load_dataset", "recording_beside"),
     "export": ("write_dataset", "write_events", "write_recording", "write_table"),
     "header": ("Columns", "understand_header"),
     "options": ("ReadOptions", "parse_options"),
     "registry": ("load", "load_recording"),
+    "tracks": ("is_track", "load_events"),
 }
 
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -22,7 +23,7 @@ Rows = Iterable[tuple[int, list[str]]]
 """The cells of each row, after the number of its line."""
 
 _STATES = {"tracked": "2", "inferred": "1", "nottracked": "0", "true": "1", "false": "0"}
-_MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d+)?$"
 _CELLS_AT_A_TIME = 2**20
 
 
@@ -88,7 +89,9 @@ class Table:
 
     def strings(self, column: int) -> pl.Series:
         """A column as text, with "" for an empty cell."""
-        return self._cells.to_series(column).cast(pl.String).fill_null("").str.strip_chars(" \t\r\n\0\u00a0\u3000")
+        cells = self._cells.to_series(column)
+        cells = cells if cells.dtype == pl.String else cells.cast(pl.String).str.strip_suffix(".0")
+        return cells.fill_null("").str.strip_chars(" \t\r\n\0\u00a0\u3000")
 
     def text(self, column: int) -> list[str]:
         """A column as text, with accents in one form."""
@@ -123,7 +126,11 @@ class Table:
     def convert(self, cells: pl.Series, columns: Sequence[int]) -> Floats:
         """The numbers in these cells, which are those of the columns, one column after another."""
         values = cells.cast(pl.Float64, strict=False)
-        if values.null_count() == cells.null_count() and self.options.decimal != ",":
+        if (
+            values.null_count() == cells.null_count()
+            and self.options.decimal != ","
+            and "." not in self._doubtful_marks
+        ):
             return values.to_numpy(writable=True)
 
         def fault(at: int, cause: str) -> None:
@@ -133,26 +140,33 @@ class Table:
         plain = cells.fill_null("").str.strip_chars().str.to_lowercase().str.replace("\u2212", "-").replace(_STATES)
         if self.options.decimal:
             thousands = "." if self.options.decimal == "," else ","
-            grouped = plain.str.contains(rf"^[-+]?\d{{1,3}}([{thousands}]\d{{3}})+([{self.options.decimal}]\d*)?$")
+            grouped = plain.str.contains(rf"^[-+]?[1-9]\d{{0,2}}([{thousands}]\d{{3}})+([{self.options.decimal}]\d*)?$")
             plain = plain.str.replace_all(thousands, "", literal=True).zip_with(grouped, plain)
-        elif (doubtful := self._doubtful_mark(plain)) is not None:
-            fault(doubtful, "may have a decimal mark or a thousands mark; say --read decimal=, or --read decimal=.")
+        else:
+            marked = "|".join([r"[.,].*[.,]", *map(re.escape, self._doubtful_marks)])
+            doubtful = plain.str.contains(_MAYBE_THOUSANDS) & plain.str.contains(marked)
+            for at in doubtful.arg_true().head(1):
+                fault(at, "may have a decimal mark or a thousands mark; say --read decimal=, or --read decimal=.")
+            plain = plain.set(doubtful, "")
         values = plain.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         for at in (values.is_null() & ~plain.is_in(MISSING)).arg_true():
             fault(at, "is not a number; correct it, or leave the cell empty")
         return values.to_numpy(writable=True)
 
-    def _doubtful_mark(self, cells: pl.Series) -> int | None:
-        """The first cell like `1,234`, unless the rest of the table shows what its mark means."""
-        commas = cells.str.contains(r"^[-+]?[\d.]*,[-+\d.,e]*$")
-        if not commas.any():
-            return None
-        doubtful = cells.str.contains(_MAYBE_THOUSANDS) | (commas & cells.str.contains(r"[.,].*[.,]"))
-        has_points = cells.str.contains(r"^[-+]?[\d,]*\.[-+\d.,e]*$").any()
+    @cached_property
+    def _doubtful_marks(self) -> str:
+        """The marks whose meaning in a cell like `1,234` the rest of the table does not show."""
+        texts = [column for column in self._cells.get_columns() if column.dtype == pl.String]
+        cells = pl.concat(texts).str.strip_chars() if texts else pl.Series([""])
+        if not cells.str.contains(r"^[-+]?[\d.]*,[\d.,]+$").any():
+            return ""
+        cells = cells.filter(cells.str.contains(r"^[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?$"))
+        used = [mark for mark in ".," if cells.str.contains(mark, literal=True).any()]
         # A spreadsheet separates cells with semicolons because its decimal mark is the comma.
-        if not has_points and (self.heading.separator == ";" or (commas & ~doubtful).any()):
-            return None
-        return int(doubtful.arg_true()[0]) if doubtful.any() else None
+        if used == [","] and self.heading.separator == ";":
+            return ""
+        plain = cells.filter(~cells.str.contains(_MAYBE_THOUSANDS))
+        return "".join(mark for mark in used if not plain.str.contains(mark, literal=True).any())
 
     def _parse_clean(self, data: bytes, text: set[int]) -> bool:
         """Let polars read a table that is regular throughout, many times faster than row by row."""
@@ -162,7 +176,7 @@ class Table:
             return False
         body, first = data[top.start(1) :], top[1].decode().split(heading.separator)
         text |= {at for at, cell in enumerate(first) if cell.strip("0123456789.-+eEnaN")}
-        if len(first) < heading.width or (text and b'"' in body):
+        if len(first) < heading.width or (text and (b'"' in body or (heading.separator != "," and b"," in body))):
             return False
         schema = {str(at): pl.String if at in text else pl.Float64 for at in range(len(first))}
         try:
@@ -197,7 +211,7 @@ class Table:
                 if is_whole or (lenient and self._is_bare(filled)):
                     cells += filled + [""] * (width - len(filled))
                     lines.append(line)
-                elif not lenient or (filled and not filled[0].startswith("#")):
+                elif not lenient or (filled and not filled[0].startswith(("#", "```"))):
                     self.problems.add(self.path, line, self._miscount(len(filled)))
             parts.append(pl.Series(cells, dtype=pl.String))
         flat = pl.concat(parts, rechunk=True).replace("", None)

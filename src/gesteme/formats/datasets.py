@@ -6,17 +6,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gesteme.errors import GestemeError
 from gesteme.formats.cells import table_text
 from gesteme.formats.examples import Example, Progress, Reading, assemble
 from gesteme.formats.files import assume, assumptions_once, entries, first_bytes
 from gesteme.formats.grt import is_grt, read_grt
-from gesteme.formats.labels import is_labels_table, read_labels
+from gesteme.formats.heading import find_heading, is_labels_table
+from gesteme.formats.labels import read_labels
 from gesteme.formats.options import ReadOptions
 from gesteme.formats.originals import original_reader
 from gesteme.formats.registry import IMAGES, TABLES, VIDEOS, check_exists, format_of, read_clip
 from gesteme.formats.self_labelled import own_examples
+from gesteme.formats.table import read_takes
 from gesteme.formats.tracks import TRACK_ENDINGS, is_track, track_beside
+from gesteme.formats.vocabulary import purposes_of
 from gesteme.motion import Dataset
 from gesteme.storage import PathLike
 
@@ -33,18 +38,25 @@ def load_dataset(path: PathLike, progress: Progress | None = None, **options: An
     """
     path, reading = Path(path), Reading(ReadOptions.of(options), progress)
     check_exists(path)
-    with assumptions_once():
+    with assumptions_once(), np.errstate(all="ignore"):
         read = _folder_reader(path) if path.is_dir() else _file_reader(path, reading.options) or _read_one
         return assemble(path, read(path, reading), reading.problems)
 
 
-def is_dataset(path: PathLike) -> bool:
-    """Whether this is for `load_dataset` rather than `load`. A recording with a label column suits both, and is not."""
-    path = Path(path)
+def is_dataset(path: PathLike, **options: Any) -> bool:
+    """Whether this is for `load_dataset` rather than `load`. One recording with a label column is not."""
+    path, checked = Path(path), ReadOptions.of(options)
     check_exists(path)
     if path.is_dir():
         return format_of(path) is None or _labels_file(path) is not None
-    return _file_reader(path, ReadOptions()) is not None
+    with assumptions_once(silent=True), np.errstate(all="ignore"):
+        return bool(_file_reader(path, checked)) or (has_label_column(path) and len(read_takes(path, checked)) > 1)
+
+
+def has_label_column(path: Path) -> bool:
+    """Whether a file is a table of text whose header names a label."""
+    names = find_heading(first_bytes(path)).names if path.suffix.lower() in TABLES else None
+    return "label" in purposes_of(dict(enumerate(names or ())))[0]
 
 
 def _file_reader(path: Path, options: ReadOptions) -> _Reader | None:
@@ -97,20 +109,26 @@ def _read_track(track: Path, reading: Reading) -> list[Example]:
 
 
 def recording_beside(track: Path) -> Path | None:
-    """The recording that a track is named after. Points and channels come before video."""
+    """The recording that a track is named after."""
     stems = {track.name[: -len(ending)] for ending in TRACK_ENDINGS if track.name.lower().endswith(ending)}
     found = [path for path in _recordings(track.parent) if path.stem in stems and path != track]
-    return min(found, key=lambda path: path.suffix.lower() in VIDEOS + IMAGES, default=None)
+    return min(found, key=_is_pictures, default=None)
+
+
+def _is_pictures(path: Path) -> bool:
+    """A video often lies beside the points tracked in it, which are then the ones to learn from."""
+    return path.suffix.lower() in VIDEOS + IMAGES
 
 
 def _read_folder(folder: Path, reading: Reading) -> list[Example]:
     """Recordings with labels of their own; failing that, a subfolder for each label."""
     files = _recordings(folder)
-    tracks = {file: track_beside(file) for file in files}
-    if any(tracks.values()):
-        files = [file for file in files if not tracks[file] or recording_beside(tracks[file] or file) == file]
-    elif classes := [(inner, file) for inner in entries(folder) if inner.is_dir() for file in _recordings(inner)]:
-        return _read_classes(folder, classes, reading)
+    best = {file.stem: file for file in sorted(files, key=_is_pictures, reverse=True)}
+    files = [file for file in files if file == best[file.stem] or not track_beside(file)]
+    if not any(track_beside(file) or has_label_column(file) for file in files):
+        classes = [(inner, file) for inner in entries(folder) if inner.is_dir() for file in _recordings(inner)]
+        if classes:
+            return _read_classes(folder, classes, reading)
     examples, unlabelled = [], []
     for file in reading.each(files):
         found = own_examples(file, reading, {"file": file.name})
@@ -134,12 +152,7 @@ def _read_classes(folder: Path, classes: list[tuple[Path, Path]], reading: Readi
         elif (whole := reading.attempt(read_clip, file)) is not None:
             examples.append(Example(whole, unicodedata.normalize("NFC", inner.name), (file, None), columns))
     read = {file for _, file in classes}
-    for inner in dict.fromkeys(inner for inner, _ in classes):
-        for other in entries(inner):
-            if (
-                other not in read
-                and not _NOTES.fullmatch(other.stem)
-                and other.suffix.lower() not in (*TRACK_ENDINGS, ".db", ".ini")
-            ):
-                assume(other, "left out, as it is not a recording in a known format")
+    for other in (path for inner in dict(classes) for path in entries(inner) if path not in read):
+        if not _NOTES.fullmatch(other.stem) and other.suffix.lower() not in (*TRACK_ENDINGS, ".db", ".ini"):
+            assume(other, "left out, as it is not a recording in a known format")
     return examples

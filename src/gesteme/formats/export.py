@@ -49,7 +49,7 @@ def write_recording(path: PathLike, recording: Recording) -> None:
 def write_events(path: PathLike, events: Mapping[Any, Sequence[Event]]) -> None:
     """Write the events of each recording, by its path.
 
-    A `.csv` is a labels file for `load_dataset`. A `.eaf` is for ELAN and a `.txt` for Audacity; each takes one recording.
+    A `.csv` is a labels file for `load_dataset`. ELAN's `.eaf` and Audacity's `.txt` take one recording.
     """
     suffix = _check_suffix(path, ".csv", ".eaf", ".txt")
     rows = [(_relative(file, path), event) for file, found in events.items() for event in found]

@@ -15,7 +15,8 @@ from gesteme.formats.options import ReadOptions
 MAX_FILE_BYTES = 2**31
 MAX_VALUES = 2**28
 MAX_COLUMNS = 20_000
-_MAX_PROBLEMS_SHOWN = 50
+MAX_MAGNITUDE = 1e30
+_MAX_PROBLEMS_SHOWN = 100
 
 _assumed: ContextVar[dict[str, list[str]] | None] = ContextVar("assumed", default=None)
 
@@ -36,7 +37,7 @@ def first_bytes(path: Path) -> bytes:
     """Enough of a file to tell its format; nothing if it cannot be opened, which its reader will report."""
     try:
         with path.open("rb") as file:
-            return file.read(2**14).removeprefix(codecs.BOM_UTF8)
+            return file.read(2**16).removeprefix(codecs.BOM_UTF8)
     except OSError:
         return b""
 
@@ -145,14 +146,14 @@ def assume(path: Path, assumption: str) -> None:
 
 
 @contextmanager
-def assumptions_once() -> Iterator[None]:
-    """Say each assumption once, at the end, however many files it is made of."""
+def assumptions_once(*, silent: bool = False) -> Iterator[None]:
+    """Say each assumption once, at the end, however many files it is made about."""
     gathered: dict[str, list[str]] = {}
     token = _assumed.set(gathered)
     try:
         yield
     finally:
         _assumed.reset(token)
-    for assumption, (first, *others) in gathered.items():
+    for assumption, (first, *others) in () if silent else gathered.items():
         more = len(set(others) - {first})
         warnings.warn(f"{first}{f' and {more} more' if more else ''}: {assumption}", GestemeWarning, stacklevel=4)

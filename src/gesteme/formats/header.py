@@ -13,7 +13,15 @@ from gesteme.errors import GestemeError
 from gesteme.formats.files import listed, shown
 from gesteme.formats.options import ReadOptions
 from gesteme.formats.points import drop_unseen, name_points
-from gesteme.formats.vocabulary import axis_of, confidence_of, is_sensor, purposes_of, stem_key, time_unit_of
+from gesteme.formats.vocabulary import (
+    axis_of,
+    confidence_of,
+    is_sensor,
+    may_be_channel,
+    purposes_of,
+    stem_key,
+    time_unit_of,
+)
 from gesteme.motion import layout_of
 
 
@@ -80,8 +88,6 @@ def _understand(header: tuple[str, ...], options: ReadOptions) -> Columns:
         at: name for at, name in features.items() if at not in scores and confidence_of(name, alone=True) is None
     }
     triples = {key: triple for key, triple in triples.items() if features.keys() >= set(triple.values())}
-    if not features:
-        raise GestemeError("no column holds measurements; check the header, and any --read ignore=")
 
     is_long = "point" in purposes and triples.get("", {}).keys() >= {"x", "y"}
     if not is_long:
@@ -89,7 +95,11 @@ def _understand(header: tuple[str, ...], options: ReadOptions) -> Columns:
     points = {"": triples[""]} if is_long else _points_among(triples, features, axes, options)
     unit = time_unit_of(header[purposes["time"]]) if "time" in purposes else None
     if not points:
-        order = _with_axes_sorted(list(features), triples)
+        sensors = {at for at in bookkeeping if may_be_channel(header[at]) and at != purposes.get("time")}
+        purposes = {purpose: at for purpose, at in purposes.items() if at not in sensors}
+        order = _with_axes_sorted(sorted({*features, *sensors}), triples)
+        if not order:
+            raise GestemeError("no column holds measurements; check the header, and any --read ignore=")
         return Columns(tuple(header[at] for at in order), (len(order),), order, {}, purposes, unit)
 
     stems = tuple(axes[min(triple.values())][0] or "point" for triple in points.values())

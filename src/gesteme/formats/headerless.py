@@ -27,6 +27,8 @@ STILL_HANDS = ["label", *columns_of(HAND_ROLES, _XY)]
 
 def invent_header(path: Path, options: ReadOptions, cells: Floats, *, may_have_clock: bool) -> list[str]:
     """Names for the columns of `(rows, columns)` numbers, from their count and from how the numbers behave."""
+    if np.isfinite(cells[:, 0]).any():
+        cells = cells[np.isfinite(cells[:, 0])]
     first, width = cells[:, 0], cells.shape[1]
     is_whole, steps = bool((first == first.round()).all()), np.diff(first)
     rises = bool((steps >= 0).all() and 2 * (steps > 0).sum() >= len(steps))
@@ -49,7 +51,7 @@ def invent_header(path: Path, options: ReadOptions, cells: Floats, *, may_have_c
 
 
 def _clock_name(path: Path, first: Floats) -> str:
-    name = "frame" if (first == first.round()).all() and np.diff(first)[:99].mean() < 8 else "time"
+    name = "frame" if (first == first.round()).all() and first[-1] - first[0] < 8 * len(first) else "time"
     assume(path, f"its first column was taken to be the {name}; if it is not, add a header")
     return name
 

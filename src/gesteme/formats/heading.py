@@ -3,9 +3,12 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
+
+from gesteme.formats.vocabulary import axis_of, purposes_of
 
 LITERAL_MARK = "# gesteme: "
 """With `points` or `channels`, a first line that says: time in seconds, then columns to be taken as they are."""
@@ -15,7 +18,10 @@ _SEPARATORS = ("\t", ";", ",", "|", " ")
 _HEAD_BYTES, _HEAD_LINES = 2**21, 200
 # Numbers in any notation, clock times and dates.
 _NUMERIC = re.compile(r"[-+\u2212(]?[.,]?\d(?:[-+.,:/\deTZ)]|E(?=[-+\d])| (?=\d+:|[AP]M)|[AP]M)*")
-_UNIT = re.compile(r"[(\[].*[)\]]|[mnuµμck]?(s|m|g|t|v|n|pa)|sec\w*|deg|rad|dps|hz|px|units?|°|%|\S+/s\S*", re.I)
+_UNIT = re.compile(r"[(\[].*[)\]]|[mnuµμck]?(s|m|g|t|v|n|pa)|sec\w*|deg|rad|dps|hz|px|units?|-|°|%|\S+/s\S*", re.I)
+_TIMED = re.compile(r"(?i)t|(time|start|end|duration)\w*")
+_FILE = re.compile(r"(?i)\W*(file[ _]?(name|path)?|files|path|recording|video|clip)")
+_TWO_LINES = re.compile(rb"([^\r\n]*)\r?\n?([^\r\n]*)")
 _AXES = {"x", "y", "z", "likelihood"}
 
 
@@ -53,12 +59,12 @@ def head_of(data: bytes) -> list[str]:
 
 def find_heading(data: bytes) -> Heading:
     """The heading of a table that is mostly numbers."""
-    first, second = (line.decode() for line in re.match(rb"([^\r\n]*)\r?\n?([^\r\n]*)", data).groups())  # type: ignore[union-attr]
+    first, second = (line.decode(errors="ignore") for line in next(_TWO_LINES.finditer(data)).groups())
     if first.startswith(LITERAL_MARK):
         names = tuple(split(second, ","))
         return Heading(",", 2, len(names), names, literal=first.removeprefix(LITERAL_MARK).strip(", "))
     tidy = _tidy_heading(first)
-    if tidy and second.count(",") == tidy.width - 1 and re.fullmatch(r"[-.\d][-+.,\de]*", second):
+    if tidy and second.count(",") == tidy.width - 1 and re.fullmatch(r"-?\.?\d[-+.,\de]*", second):
         return tidy
     lines = head_of(data)
     separator = max(_SEPARATORS, key=lambda separator: _fit(lines, separator))
@@ -66,17 +72,30 @@ def find_heading(data: bytes) -> Heading:
     return _heading_of(rows, separator)
 
 
-def find_named_heading(data: bytes, is_header: "re.Pattern[str]") -> Heading | None:
-    """The heading of a table of text, whose header has a cell that `is_header` matches."""
+def find_labels_heading(data: bytes) -> Heading | None:
+    """The heading of a table of text that has a column of files."""
     lines = head_of(data)
     found = [
         Heading(separator, number, len(cells), tuple(cells))
         for separator in _SEPARATORS[:-1]
         for number, line in enumerate(lines, 1)
-        if any(map(is_header.fullmatch, cells := trimmed(split(line, separator))))
+        if any(map(_FILE.fullmatch, cells := trimmed(split(line, separator))))
     ]
     # A line such as "File,gym" above the table is narrower than the header.
-    return max(found, key=lambda heading: (sum(map(bool, heading.names or ())), -heading.lines), default=None)
+    best = max(found, key=lambda heading: (sum(map(bool, heading.names or ())), -heading.lines), default=None)
+    if best and best.names and lines[best.lines :] and is_units(units := split(lines[best.lines], best.separator)):
+        return replace(best, lines=best.lines + 1, names=tuple(_with_time_units(best.names, units)))
+    return best
+
+
+def is_labels_table(data: bytes) -> bool:
+    """Whether a table that starts so lists files and says something of each, rather than frames."""
+    heading = find_labels_heading(data) if re.search(rb"file|path|recording|video|clip", data[:2048].lower()) else None
+    names = dict(enumerate(heading.names or ())) if heading else {}
+    has_frames = len(axis_of(names)) > 1 or any(
+        name.lower() in ("time", "timestamp", "frame") for name in names.values()
+    )
+    return not has_frames and not purposes_of(names)[0].keys().isdisjoint({"label", "subject"})
 
 
 @lru_cache(maxsize=64)
@@ -97,7 +116,9 @@ def _words_in(row: list[str]) -> int:
 def _fit(lines: list[str], separator: str) -> float:
     """The share of numbers among the cells, if this separator splits most rows of data at all."""
     filled = [line for line in lines if re.search(r"\d", line)]
-    rows = [split(line, separator) for line in filled[len(filled) // 2 :][-20:]] or [split(lines[0], separator)]
+    rows = [split(line, separator) for line in filled[len(filled) // 2 :][-20:]] or [
+        split("".join(lines[:1]), separator)
+    ]
     if 2 * sum(len(row) > 1 for row in rows) < len(rows):
         return 0
     numbers = sum(map(_numbers_in, rows))
@@ -126,6 +147,8 @@ def _heading_of(rows: list[list[str]], separator: str) -> Heading:
         frames = takewhile(lambda at: len(rows[at]) >= width and not _words_in(rows[at]), reversed(above))
         start = min(frames, default=start)
         return Heading(separator, start, width, None)
+    if last + 1 < start and is_units(rows[last + 1]):
+        last += 1
     block = [rows[at] for at in takewhile(lambda at: at == last or _words_in(rows[at]), range(last, -1, -1))][::-1]
     names, individuals = _names_of(block)
     return Heading(separator, last + 1, len(names), tuple(names), individuals)
@@ -141,7 +164,7 @@ def _counts_columns(row: list[str], data: list[str]) -> bool:
 def _names_of(block: list[list[str]]) -> tuple[list[str], tuple[str, ...]]:
     """From the rows of a header, a name for each column, and which individual each column shows."""
     units: list[str] = []
-    if len(block) > 1 and len(block[-2]) >= len(trimmed(block[-1])) and _is_units(block[-1]):
+    if len(block) > 1 and len(block[-2]) >= len(trimmed(block[-1])) and is_units(block[-1]):
         *block, units = block
     names = trimmed(block[-1])
     individuals = next((tuple(row) for row in block if row[0] == "individuals"), ())
@@ -153,12 +176,17 @@ def _names_of(block: list[list[str]]) -> tuple[list[str], tuple[str, ...]]:
             point = above or point
             points.append(f"{point}_{name}" if name.lower() in _AXES else "" if name == "coords" else name or above)
         names = points
-    for at, unit in enumerate(units[: len(names)]):
-        if re.match(r"(?i)t(ime\w*)?$", names[at]) and unit:
-            names[at] += f" ({unit.strip('()[]')})"
-    return names, individuals
+    return _with_time_units(names, units), individuals
 
 
-def _is_units(row: list[str]) -> bool:
+def _with_time_units(names: Sequence[str], units: list[str]) -> list[str]:
+    return [
+        f"{name} ({unit.strip('()[]')})" if unit and _TIMED.fullmatch(name) else name
+        for name, unit in zip(names, units + [""] * len(names), strict=False)
+    ]
+
+
+def is_units(row: list[str]) -> bool:
+    """Whether a row gives the units of the columns above it."""
     cells = [cell for cell in row if cell]
     return 3 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > 2 * len(cells)

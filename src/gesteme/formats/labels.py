@@ -15,11 +15,11 @@ from gesteme.formats.clock import read_times
 from gesteme.formats.escaping import unescape
 from gesteme.formats.examples import Example, Reading
 from gesteme.formats.files import assume, entries, shown
-from gesteme.formats.heading import Heading, find_named_heading
+from gesteme.formats.heading import Heading, find_labels_heading
 from gesteme.formats.options import SECONDS_PER, ReadOptions
 from gesteme.formats.registry import format_of, read_clip
 from gesteme.formats.self_labelled import own_examples
-from gesteme.formats.vocabulary import axis_of, time_unit_of
+from gesteme.formats.vocabulary import time_unit_of
 from gesteme.motion import Clip, Recording
 from gesteme.motion.roles import plain_name
 
@@ -34,13 +34,6 @@ _COLUMNS = {
     "duration": (rf"duration{_UNIT}",),
     "split": ("split",),
 }
-_FILE = re.compile(r"(?i)\W*(file[ _]?(name|path)?|files|path|recording|video|clip)")
-
-
-def is_labels_table(data: bytes) -> bool:
-    """Whether a table that starts so lists files, rather than frames."""
-    heading = find_named_heading(data, _FILE)
-    return heading is not None and len(axis_of(dict(enumerate(heading.names or ())))) < 2
 
 
 def read_labels(path: Path, reading: Reading) -> list[Example]:
@@ -80,7 +73,7 @@ def read_labels(path: Path, reading: Reading) -> list[Example]:
 
 def _open(path: Path, reading: Reading) -> tuple[Table, dict[str, int]]:
     data = table_text(path, reading.options)
-    heading = find_named_heading(data, _FILE)
+    heading = find_labels_heading(data)
     if heading is None:
         raise GestemeError(f"{path}: no header names a 'file' column; make the first line file,label")
     places = _places(path, heading)
@@ -110,7 +103,7 @@ def _places(path: Path, heading: Heading) -> dict[str, int]:
 
 
 def _tidy(cells: dict[str, list[str]]) -> None:
-    """Spell each subject and each split one way, so that nobody is in training under one name and tested under another."""
+    """Spell each subject and each split one way, or a person could be both trained and tested on."""
     for name in ("subject", "split"):
         if name in cells and not any(cells[name]):
             del cells[name]

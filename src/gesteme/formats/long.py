@@ -24,6 +24,7 @@ def gather(
     `keys` says of each row which "frame" it is in and, where the table does, which "person", "part" and "point".
     """
     keys = keys.with_columns(pl.lit("").alias(key) for key in ("part", "point") if key not in keys.columns)
+    keys = keys.with_columns(pl.col("part", "point").str.replace(r"^(\d+)\.0+$", "$1"))
     keys = keys.with_columns(part=_steady_parts(path, keys))
     owner = ["frame", "person"] if "person" in keys.columns else ["frame"]
     # A point that comes twice in a frame belongs to a second body.

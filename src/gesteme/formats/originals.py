@@ -13,7 +13,7 @@ from gesteme.errors import GestemeError
 from gesteme.formats import trackers
 from gesteme.formats.cells import read_numbers
 from gesteme.formats.examples import Example, Reading
-from gesteme.formats.files import assume, entries, read_lines, shown
+from gesteme.formats.files import assume, entries, first_bytes, read_lines, shown
 from gesteme.formats.headerless import columns_of
 from gesteme.formats.options import ReadOptions
 from gesteme.formats.points import drop_unseen
@@ -103,8 +103,8 @@ def _read_msrc12(folder: Path, reading: Reading) -> list[Example]:
         whole, marks = reading.attempt(read_clip, file), reading.attempt(_msrc_marks, tags)
         if not isinstance(whole, Recording) or marks is None:
             continue
-        origin = read_lines(file, reading.options)[0][1].split()[0]
-        points = np.sort(marks - (float(origin) if origin.isdecimal() else 0)) / 1e6
+        origin = first_bytes(file).partition(b" ")[0]
+        points = np.sort(marks - (float(origin) if origin.isdigit() else 0)) / 1e6
         middles = np.concatenate([[0], (points[1:] + points[:-1]) / 2, [whole.duration]]).clip(0, whole.duration)
         seen = whole.times[np.isfinite(whole.values).reshape(len(whole), -1).any(axis=1)]
         gesture = int(name[1])

@@ -107,23 +107,24 @@ def _link(bodies: Floats, frames: Integers, sizes: Floats) -> list[Integers]:
 def _ranked(tracks: list[Integers], bodies: Floats, frames: Integers, sizes: Floats, count: int) -> list[Integers]:
     """The bodies of the first `count` people."""
     weights = np.isfinite(bodies).mean(axis=(1, 2)) * sizes
+    centres = np.nanmean(bodies, axis=1)
     tracks = sorted(tracks, key=lambda track: -weights[track].sum())
     people: list[Integers] = []
-    while tracks and len(people) < count:
-        # Between equals, take the one who moves: a depth camera can see a person in a chair.
-        equals = [at for at, track in enumerate(tracks) if weights[track].sum() >= 0.9 * weights[tracks[0]].sum()]
-        person = tracks.pop(max(equals, key=lambda at: _movement(bodies[tracks[at]])))
-        taken, others = np.isin(np.arange(frames.max() + 1), frames[person]), []
-        for track in tracks:
-            # Someone of the same size who is never seen beside them is the same person, lost and found again.
-            if not taken[frames[track]].any() and 0.7 * sizes[person].mean() <= sizes[track].mean():
-                person = np.concatenate([person, track])
-                taken[frames[track]] = True
-            else:
-                others.append(track)
-        people.append(person)
-        tracks = others
-    return people
+    while tracks and len(people) <= count:
+        person, *tracks = tracks
+        taken, size, centre = set(frames[person].tolist()), sizes[person].mean(), centres[person].mean(axis=0)
+        # Someone as large who is never seen beside them is the same person, lost and found again.
+        joined = set()
+        for at in np.argsort([np.linalg.norm(centres[track].mean(axis=0) - centre) for track in tracks]):
+            if sizes[tracks[at]].mean() >= 0.7 * size and taken.isdisjoint(frames[tracks[at]].tolist()):
+                joined.add(at)
+                taken.update(frames[tracks[at]].tolist())
+        people.append(np.concatenate([person, *(tracks[at] for at in joined)]))
+        tracks = [track for at, track in enumerate(tracks) if at not in joined]
+    people.sort(key=lambda person: -weights[person].sum())
+    # Between equals, the one who moves comes first: a depth camera can see a person in a chair.
+    equals = sum(weights[person].sum() >= 0.9 * weights[people[0]].sum() for person in people)
+    return sorted(people[:equals], key=lambda person: -_movement(bodies[person])) + people[equals:]
 
 
 def _movement(poses: Floats) -> float:

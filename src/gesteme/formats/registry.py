@@ -5,8 +5,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gesteme.errors import GestemeError
-from gesteme.formats.files import check_size, entries
+from gesteme.formats.files import MAX_MAGNITUDE, check_size, entries
 from gesteme.formats.options import MAX_RATE, MIN_RATE, ReadOptions
 from gesteme.motion import Clip, Recording
 from gesteme.storage import PathLike
@@ -99,7 +101,8 @@ def read_clip(path: Path, options: ReadOptions) -> Clip:
         )
         raise GestemeError(f"{path}: the format is not known by its ending; use a video, or one of {known}")
     module, _, function = found.reader.partition(".")
-    clip: Clip = getattr(import_module(f"gesteme.formats.{module}"), function)(path, options)
+    with np.errstate(all="ignore"):  # Absurd numbers overflow on their way to being refused.
+        clip: Clip = getattr(import_module(f"gesteme.formats.{module}"), function)(path, options)
     return finished(path, clip, options) if isinstance(clip, Recording) else clip
 
 
@@ -118,8 +121,13 @@ def finished(path: Path, recording: Recording, options: ReadOptions) -> Recordin
             f"{path}: {rate:.3g} frames a second is outside the limits of {MIN_RATE:g} to {MAX_RATE:,.0f}; "
             "say what its times mean with --read time_unit= or --read rate="
         )
-    check_size(path, (recording.times[-1] * rate + 1) * recording.values[0].size)
     values, names = recording.values, recording.names
+    check_size(path, (float(recording.times[-1]) * rate + 1) * values[0].size)
+    if np.fmax.reduce(values, axis=None) > MAX_MAGNITUDE or np.fmin.reduce(values, axis=None) < -MAX_MAGNITUDE:
+        frame = np.argwhere(np.abs(values) > MAX_MAGNITUDE)[0, 0]
+        raise GestemeError(
+            f"{path}: frame {frame} holds a number beyond {MAX_MAGNITUDE:g}; leave it empty if it is missing"
+        )
     if options.ignore:
         kept = [at for at, name in enumerate(names) if not options.ignores(name)]
         if not kept:

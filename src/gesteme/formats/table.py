@@ -9,18 +9,16 @@ import polars as pl
 
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.errors import GestemeError
-from gesteme.formats.cells import Table, table_text
+from gesteme.formats.cells import Table
 from gesteme.formats.clock import assumed_rate, read_times, to_seconds
 from gesteme.formats.escaping import unescape
-from gesteme.formats.files import assume, check_size, listed, shown
-from gesteme.formats.header import Columns, literal_columns, understand_header
-from gesteme.formats.headerless import STILL_HANDS, invent_header
-from gesteme.formats.heading import find_heading
+from gesteme.formats.files import assume, check_size, shown
+from gesteme.formats.header import Columns
+from gesteme.formats.headerless import STILL_HANDS
 from gesteme.formats.long import gather
+from gesteme.formats.opening import open_table
 from gesteme.formats.options import ReadOptions
-from gesteme.formats.people import chosen_person
 from gesteme.formats.points import name_points
-from gesteme.formats.vocabulary import spelled_columns
 from gesteme.motion import Event, Recording
 
 _KEYS = ("label", "subject", "take", "person", "part", "point")
@@ -48,7 +46,7 @@ def read_takes(path: Path, options: ReadOptions, *, split_stills: bool = False) 
 
     With `split_stills`, a table of separate poses gives one for each row.
     """
-    table, columns = _open(path, options)
+    table, columns = open_table(path, options)
     _drop_empty_rows(table, keep_inner=columns.purposes.keys().isdisjoint({"time", "frame"}))
     values, keys, unit = _contents(table, columns)
     table.problems.raise_any()
@@ -64,62 +62,6 @@ def read_takes(path: Path, options: ReadOptions, *, split_stills: bool = False) 
         _take(table, replace(columns, time_unit=unit), values[a:b], {k: v[a:b] for k, v in keys.items()}, a)
         for a, b in pairwise([0, *np.flatnonzero(breaks) + 1, len(table)])
     ]
-
-
-def _open(path: Path, options: ReadOptions) -> tuple[Table, Columns]:
-    data = table_text(path, options)
-    heading = find_heading(data)
-    table = Table.parse(path, options, heading, data, spelled_columns(heading.names or ()))
-    if not len(table):
-        table.problems.raise_any()
-        raise GestemeError(f"{path}: holds no rows of numbers; check that it is a recording, and export it again")
-    header = list(map(unescape, heading.names)) if heading.names else _invented_header(table)
-    if heading.individuals:
-        header = _one_individual(table, header)
-    try:
-        if heading.literal:
-            return table, literal_columns(header, heading.literal)
-        if not header[0] and not table.holds_text(0) and understand_header(header, options).time is None:
-            # pandas saves its index without a name, and that may be the time.
-            header[0] = "" if table.strings(0).str.contains(r"^\d*(\.0)?$").all() else "time"
-        columns = understand_header(header, options)
-        candidates = columns.order if len(columns.shape) == 1 else ()
-        if words := [at for at in candidates if table.holds_text(at)]:
-            assume(path, f"left out columns of text: {listed([header[at] for at in words])}")
-            columns = understand_header(["" if at in words else name for at, name in enumerate(header)], options)
-    except GestemeError as error:
-        raise GestemeError(f"{path}{f', line {heading.lines}' if heading.names else ''}: {error}") from None
-    for assumption in columns.assumptions:
-        assume(path, assumption)
-    return table, columns
-
-
-def _invented_header(table: Table) -> list[str]:
-    """Names for a table with no header. Its first column of words is the label."""
-    width = table.heading.width
-    filled = width - (table.strings(width - 1) == "").all()  # Rows may end in a separator.
-    words = [at for at in range(width) if table.holds_text(at)]
-    clock = [] if table.was_parsed(0) or not table.strings(0).str.contains(r"\d:\d").any() else [0]
-    numeric = [at for at in range(filled) if at not in {*words, *clock}]
-    if not numeric:
-        raise GestemeError(f"{table.path}: holds no columns of numbers; check that it is a recording")
-    cells = table.numbers(numeric)
-    table.problems.raise_any()
-    invented = invent_header(table.path, table.options, cells, may_have_clock=not clock)
-    names = dict(zip(numeric, invented, strict=True)) | dict.fromkeys(words[:1], "label") | dict.fromkeys(clock, "time")
-    table.names = tuple(names.get(at, "") for at in range(width))
-    return list(table.names)
-
-
-def _one_individual(table: Table, header: list[str]) -> list[str]:
-    """The header of a multi-animal DeepLabCut table, with only the chosen animal's columns named."""
-    owners: dict[str, list[int]] = {}
-    for at, owner in enumerate(table.heading.individuals[: len(header)]):
-        if header[at] and owner not in ("", "single"):
-            owners.setdefault(owner, []).append(at)
-    ranked = sorted(owners.values(), key=lambda columns: -sum((table.strings(at) != "").sum() for at in columns))
-    chosen = ranked[chosen_person(table.path, table.options, len(ranked))]
-    return [name if at in chosen else "" for at, name in enumerate(header)]
 
 
 def _drop_empty_rows(table: Table, *, keep_inner: bool) -> None:

@@ -5,11 +5,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from gesteme.errors import GestemeError
 from gesteme.formats.files import Problems, assume, first_bytes, library_reading, listed, read_bytes, read_lines, shown
 from gesteme.formats.options import ReadOptions
 from gesteme.motion import Event
+from gesteme.storage import PathLike
 
 TRACK_ENDINGS = (".eaf", ".txt", ".labels.txt", "_labels.txt")
 _AUDACITY = re.compile(r"(\d+(?:[.,]\d+)?)\t(\d+(?:[.,]\d+)?)(?:\t([^\t]*))?", re.ASCII)
@@ -30,6 +32,11 @@ def track_beside(recording: Path) -> Path | None:
     """The track that is named after a recording, if there is one."""
     named = (recording.with_name(recording.stem + ending) for ending in TRACK_ENDINGS)
     return next((path for path in named if path != recording and path.is_file() and _may_be_track(path)), None)
+
+
+def load_events(path: PathLike, **options: Any) -> list[Event]:
+    """The labels of an ELAN or Audacity track, in order of time."""
+    return [event for _, event in read_track(Path(path), ReadOptions.of(options))]
 
 
 def read_track(path: Path, options: ReadOptions) -> list[_Mark]:

@@ -49,6 +49,12 @@ _PURPOSES = {
     ),
     "": (r"unnamed(_\d+)?|idx|row(_?id)?|counter|sub_?frame|fps|split|dt|delta_?t(ime)?|file(_?name)?",),
 }
+_AMBIGUOUS = re.compile(r"(?i)hand|body|point|marker|node|joint|landmark|side|part|track|segment|type|t")
+
+
+def may_be_channel(name: str) -> bool:
+    """Whether a name that sorts the rows of a skeleton's table could, among sensors, be one more sensor."""
+    return bool(_AMBIGUOUS.fullmatch(name))
 
 
 def purposes_of(names: dict[int, str]) -> tuple[dict[str, int], set[int]]:
@@ -98,7 +104,7 @@ def axis_of(names: dict[int, str]) -> dict[int, tuple[str, str]]:
 
 
 def confidence_of(name: str, *, alone: bool = False) -> str | None:
-    """The `stem_key` of the point whose visibility this column holds; with `alone`, only a name that can be nothing else."""
+    """The `stem_key` of the point whose visibility this column holds. With `alone`, only unmistakable words count."""
     words = [word.lower() for word in _WORD.findall(name.replace("TrackingState", "State"))]
     words = [word for word in words if word != "tracking"]
     pattern = "visibility|confidence|likelihood|presence" if alone else _CONFIDENCE + "|[vcps]"

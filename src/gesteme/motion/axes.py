@@ -16,20 +16,26 @@ _TURNS = {
 }
 UP_AXES = tuple(_TURNS)
 
-# From lower to upper joint, best first. A webcam often sees no hips, and a gait laboratory nothing above them.
-_UPWARD = (("hip_center", "shoulder_center"), ("shoulder_center", "head"), ("left_knee", "left_hip"))
+# From lower to upper joint, with a weight. The trunk outvotes the legs of someone who sits on the floor, but the legs
+# settle it for someone who stoops. The neck serves a webcam that sees no hips.
+_UPWARD = {
+    ("hip_center", "shoulder_center"): 1.0,
+    ("left_ankle", "left_hip"): 0.35,
+    ("right_ankle", "right_hip"): 0.35,
+    ("shoulder_center", "head"): 0.1,
+}
 # MediaPipe's z is a guess at depth, and overstates how far a trunk leans towards the camera.
 _MEDIAPIPE_SCALE = np.array([1, 1, 0.2])
 
 
 def up_axis(*recordings: Recording) -> str:
-    """The axis, such as "y" or "-z", along which these bodies' trunks mostly point; "y" if there is no body."""
-    for ends in _UPWARD:
-        votes = sum((_direction(recording, ends) for recording in recordings), np.zeros(3))
-        if votes.any():
-            axis = int(np.abs(votes).argmax())
-            return ("-" if votes[axis] < 0 else "") + "xyz"[axis]
-    return "y"
+    """The axis, such as "y" or "-z", along which these bodies mostly stand; "y" if there is no body."""
+    directions = (weight * _direction(each, ends) for each in recordings for ends, weight in _UPWARD.items())
+    votes = sum(directions, np.zeros(3))
+    if not votes.any():
+        return "y"
+    axis = int(np.abs(votes).argmax())
+    return ("-" if votes[axis] < 0 else "") + "xyz"[axis]
 
 
 def _direction(recording: Recording, ends: tuple[str, str]) -> Floats:

@@ -21,8 +21,7 @@ BODY_CHAINS = (
 
 FINGERS = ("thumb", "index", "middle", "ring", "little")
 _FINGER_CHAINS = tuple(
-    tuple(f"{finger}_{joint}" for joint in (("cmc", "mcp", "ip") if finger == "thumb" else ("mcp", "pip", "dip")))
-    + (f"{finger}_tip",)
+    tuple(f"{finger}_{joint}" for joint in ("cmc mcp ip tip" if finger == "thumb" else "mcp pip dip tip").split())
     for finger in FINGERS
 )
 HAND_ROLES = ("wrist", *(role for chain in _FINGER_CHAINS for role in chain))
@@ -45,10 +44,10 @@ STAND_INS: dict[str, tuple[tuple[str, ...], ...]] = {
     "shoulder_center": (("left_shoulder", "right_shoulder"),),
     "spine": (("hip_center", "shoulder_center"),),
     "head": (
-        ("left_ear", "right_ear"),
         ("left_head_front", "right_head_front", "left_head_back", "right_head_back"),
         ("left_head_front", "right_head_front"),
-        ("nose",),
+        ("nose",),  # Before the ears, one of which is hidden in profile.
+        ("left_ear", "right_ear"),
         ("head_top",),
     ),
     "thumb_cmc": _SIDED_STAND_INS["thumb_cmc"],
@@ -137,7 +136,7 @@ _FILLERS = {"pose", "landmark", "landmarks", "joint", "type", "def", "mixamorig"
 
 def plain_name(name: str) -> str:
     """`LeftWrist`, `left wrist` and `LEFT_WRIST` are all `left_wrist`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFC", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFKC", name))
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
