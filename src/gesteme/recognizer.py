@@ -1,23 +1,52 @@
 """The scikit-learn estimator."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.validation import check_is_fitted
 
 from gesteme.arrays import Floats
-from gesteme.model import ClipLike, Model
+from gesteme.errors import GestemeError
+from gesteme.model import Chooser, Classifier, ClipLike, Intake, Model, Stream
+from gesteme.model.judge import Judge
+from gesteme.model.model import checked_clips
+from gesteme.motion import BACKGROUND, Event, Label, Prediction
 from gesteme.recipes import Lesson, Recipe, recipe_named
+from gesteme.recipes.lesson import Progress
+from gesteme.recipes.listening import fit_listening
+from gesteme.recipes.sides import on_one_side
 from gesteme.storage import PathLike
+
+_finishing = threading.RLock()
 
 
 class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    def __init__(self, recipe: str | Recipe = "auto", *, rate: float = 30.0, mirror: bool = False, seed: int = 0):
+    """Learns gestures from labelled clips: Recordings, Videos, or frames-first arrays at `rate` frames a second.
+
+    `recipe` is a name (auto, laban, gestemes, angles, pseudo3d, moments) or an object from `gesteme.recipes`.
+    With `mirror`, a gesture counts on either side of the body. With `track` ("body" or "hands"), video becomes landmarks.
+
+    `fit` learns the forced choice. Rejection and spotting take a few seconds more, which cross-validation has no use
+    for, so they are learned from the same clips when first needed: by `recognize`, `spot`, `stream`, `save` or `model_`.
+    """
+
+    def __init__(
+        self,
+        recipe: str | Recipe = "auto",
+        *,
+        rate: float = 30.0,
+        mirror: bool = False,
+        track: str | None = None,
+        seed: int = 0,
+    ) -> None:
         self.recipe = recipe
         self.rate = rate
         self.mirror = mirror
+        self.track = track
         self.seed = seed
 
     def set_params(self, **parameters: Any) -> Self:
@@ -27,23 +56,127 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         super().set_params(**parameters)
         return self
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        recipe = recipe_named(self.recipe) if isinstance(self.recipe, str) else clone(self.recipe)
-        labels = np.asarray(X.labels if y is None else y).tolist()
-        lesson = Lesson.of(X, labels, recipe.intake(X, self.rate), self.seed)
-        classifier = recipe.fit_classifier(lesson)
-        self.model_ = Model(recipe.name, recipe.get_params(), lesson.classes, lesson.intake, classifier)
-        self.classes_ = self.model_.classes_
+    def fit(self, X: Iterable[ClipLike], y: ArrayLike | None = None, *, progress: Progress | None = None) -> Self:
+        """Learn from a Dataset, or from clips and their labels, which are strings or integers."""
+        recipe = self._checked_recipe()
+        clips = list(checked_clips(X))
+        labels = _labels_of(X, y, len(clips))
+        if self.track:
+            from gesteme.recipes.tracked import track_clips
+
+            clips = track_clips(clips, self.track)
+        lesson = Lesson.of(clips, labels, recipe.intake(clips, float(self.rate)), int(self.seed), progress)
+        lesson, mirror = on_one_side(lesson) if self.mirror else (lesson, None)
+        intake = lesson.intake
+        if self.track:
+            from gesteme.recipes.tracked import TrackedIntake
+
+            intake = TrackedIntake(rate=intake.rate, inner=intake, tracker=self.track)
+        self._chooser = Chooser(lesson.classes, intake, Judge(recipe.fit_classifier(lesson), mirror))
+        self._unfinished: tuple[Recipe, Lesson] | None = recipe, lesson
+        self.classes_ = self._chooser.classes_
         return self
 
-    def predict(self, X: Iterable[ClipLike]) -> NDArray[Any]:
-        return self.model_.predict(X)
+    @property
+    def model_(self) -> Model:
+        """The whole fitted model, which needs no scikit-learn."""
+        check_is_fitted(self)
+        with _finishing:
+            if self._unfinished:
+                recipe, lesson = self._unfinished
+                gate, spotter, self._held_out = fit_listening(lesson, self._chooser.classifier)
+                settings = {**recipe.get_params(), "mirror": self._chooser.judge.mirror is not None}
+                examples = tuple(np.bincount(lesson.targets).tolist())
+                self._chooser = Model(
+                    lesson.classes,
+                    self._chooser.intake,
+                    self._chooser.judge,
+                    gate,
+                    spotter,
+                    recipe.name,
+                    settings,
+                    examples,
+                )
+                self._unfinished = None
+        assert isinstance(self._chooser, Model)
+        return self._chooser
 
-    def predict_proba(self, X: Iterable[ClipLike]) -> Floats:
-        return self.model_.predict_proba(X)
+    @property
+    def classifier_(self) -> Classifier:
+        """The recipe's fitted parts."""
+        return self._fitted.classifier
+
+    @property
+    def intake_(self) -> Intake:
+        """What turns clips into the frames that `classifier_` takes."""
+        return self._fitted.intake
 
     def scores(self, X: Iterable[ClipLike]) -> Floats:
-        return self.model_.scores(X)
+        """`(clips, classes)` log scores."""
+        return self._fitted.scores(X)
+
+    def predict(self, X: Iterable[ClipLike]) -> NDArray[Any]:
+        """The best class for each clip, however poor."""
+        return self._fitted.predict(X)
+
+    def predict_proba(self, X: Iterable[ClipLike]) -> Floats:
+        """`(clips, classes)` probabilities, given that each clip is one of the classes."""
+        return self._fitted.predict_proba(X)
+
+    def score(self, X: Iterable[ClipLike], y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy of the forced choice, leaving out clips labelled as background."""
+        predicted = self.predict(X).tolist()
+        labels = _labels_of(X, y, len(predicted))
+        weights = np.array([label != BACKGROUND for label in labels]) * (1 if sample_weight is None else sample_weight)
+        return float(
+            np.average([guess == label for guess, label in zip(predicted, labels, strict=True)], weights=weights)
+        )
+
+    def recognize(
+        self, clips: Iterable[ClipLike], *, sensitivity: float = 0.5, force: bool = False
+    ) -> list[Prediction]:
+        """See `Model.recognize`."""
+        return self.model_.recognize(clips, sensitivity=sensitivity, force=force)
+
+    def spot(self, recording: ClipLike, *, sensitivity: float = 0.5) -> list[Event]:
+        """See `Model.spot`."""
+        return self.model_.spot(recording, sensitivity=sensitivity)
+
+    def stream(self, names: Sequence[str] | None = None, *, sensitivity: float = 0.5) -> Stream:
+        """See `Model.stream`."""
+        return self.model_.stream(names, sensitivity=sensitivity)
 
     def save(self, path: PathLike) -> None:
+        """Write a file for `gesteme.load_model`."""
         self.model_.save(path)
+
+    @property
+    def _fitted(self) -> Chooser:
+        check_is_fitted(self)
+        return self._chooser
+
+    def _checked_recipe(self) -> Recipe:
+        if not (isinstance(self.rate, int | float | np.number) and 0 < self.rate < np.inf):
+            raise GestemeError(f"rate must be a positive number of frames a second, not {self.rate!r}")
+        if not (isinstance(self.seed, int | np.integer) and self.seed >= 0):
+            raise GestemeError(f"seed must be a whole number from 0, not {self.seed!r}")
+        if self.mirror not in (True, False):
+            raise GestemeError(f"mirror must be true or false, not {self.mirror!r}")
+        recipe: Recipe = clone(self.recipe) if isinstance(self.recipe, Recipe) else recipe_named(self.recipe)
+        return recipe
+
+
+def _labels_of(clips: Any, labels: Any, count: int) -> list[Label]:
+    if labels is None and not hasattr(clips, "labels"):
+        raise GestemeError("there are no labels; pass a Dataset, or clips and a label for each")
+    given = np.asarray(clips.labels if labels is None else labels, dtype=object)
+    if given.shape != (count,) or not count:
+        raise GestemeError(f"there are {count} clips and labels of shape {given.shape}; give each clip one label")
+    plain = [label.item() if isinstance(label, np.generic) else label for label in given]
+    plain = [int(label) if isinstance(label, float) and label.is_integer() else label for label in plain]
+    for row, label in enumerate(plain):
+        if not isinstance(label, str | int):
+            raise GestemeError(f"label {row + 1} is {label!r}; labels must be strings or integers")
+    if len({isinstance(label, str) for label in plain if label != BACKGROUND}) > 1:
+        raise GestemeError("some labels are strings and some are integers; use one kind")
+    return plain

@@ -25,6 +25,10 @@ class Step(Storable, ABC):
     @abstractmethod
     def __call__(self, frames: Floats) -> Floats: ...
 
+    def tail(self, frames: Floats, first: int) -> Floats:
+        """The output from frame `first` on. A step overrides this if it can skip the work for those before."""
+        return self(frames)[first:]
+
 
 @dataclass(frozen=True, eq=False)
 class Pipeline(Step):
@@ -72,4 +76,4 @@ class Feed:
         stop = max(first, len(frames) - (0 if last else self._ahead))
         forget = max(0, stop - self._behind)
         self._kept, self._answered = frames[forget:], stop - forget
-        return self._step(frames)[first:stop] if stop > first else np.empty(0)
+        return self._step.tail(frames, first)[: stop - first] if stop > first else np.empty(0)

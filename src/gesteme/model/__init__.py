@@ -2,6 +2,7 @@
 
 from gesteme.model.classifier import Classifier
 from gesteme.model.intake import ClipLike, Intake, SignalIntake
-from gesteme.model.model import Model, load_model
+from gesteme.model.model import Chooser, Model, load_model
+from gesteme.model.stream import Stream, Update
 
-__all__ = ["Classifier", "ClipLike", "Intake", "Model", "SignalIntake", "load_model"]
+__all__ = ["Chooser", "Classifier", "ClipLike", "Intake", "Model", "SignalIntake", "Stream", "Update", "load_model"]

@@ -1,0 +1,45 @@
+"""How sure a model is of a label, and when it says "none of these"."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gesteme.arrays import Floats, Integers
+from gesteme.errors import GestemeError
+from gesteme.features import Affine
+from gesteme.features.summary import Summarizer
+from gesteme.storage import Storable
+
+
+@dataclass(frozen=True, eq=False)
+class Gate(Storable):
+    """A ridge regression on clips' summaries, taught with counterexamples, and what its scores meant on held-out clips."""
+
+    summarizer: Summarizer | None
+    """None if the classifier's own summaries serve."""
+    ridge: Affine
+    usual: Floats
+    """Each class's median held-out score."""
+    shortest: Floats
+    """For each class, a number of frames that none of its clips comes near to."""
+    threshold: float
+    slope: float
+    intercept: float
+
+    def evidence(self, scores: Floats, labels: Integers, frames: Integers) -> Floats:
+        """For each clip's label, from the ridge's `(clips, classes)` scores and the frames that showed anything."""
+        own = scores[np.arange(len(labels)), labels]
+        alone = own / np.sqrt((scores**2).sum(axis=1) + 0.05)
+        strength = own - 0.5 * (self.usual[labels] - self.usual.mean()) + 0.5 * alone
+        return np.asarray(np.where(frames >= self.shortest[labels], strength, np.minimum(strength, 0)))
+
+    def confidence(self, evidence: Floats) -> Floats:
+        """The chance that the label is right."""
+        return np.asarray(0.5 + 0.5 * np.tanh(0.5 * (self.slope * evidence + self.intercept)))
+
+
+def strictness(sensitivity: float) -> float:
+    """What thresholds are multiplied by."""
+    if not (isinstance(sensitivity, int | float | np.number) and 0 <= sensitivity <= 1):
+        raise GestemeError(f"sensitivity must be from 0 to 1, not {sensitivity!r}")
+    return 2 * (1 - float(sensitivity))

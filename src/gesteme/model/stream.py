@@ -1,0 +1,154 @@
+"""Events from frames as they arrive. A file goes through the same code, in larger pieces."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gesteme.arrays import Floats
+from gesteme.errors import GestemeError
+from gesteme.features.step import Feed
+from gesteme.model.gate import strictness
+from gesteme.model.intake import ClipLike
+from gesteme.model.spotter import Candidate, Search
+from gesteme.motion import Event, Label
+from gesteme.motion.resampling import bridge_gaps
+
+if TYPE_CHECKING:
+    from gesteme.model.model import Model
+
+BREAK_SECONDS = 2.0
+"""A longer time with nobody seen, or a larger jump of the clock, ends whatever was under way."""
+_LATE_SECONDS = 0.25
+_REMEMBERED_FRAMES = 1024
+_SLICE_FRAMES = 8192
+
+
+class Update(NamedTuple):
+    """The `events` just finished, and the `label` and `progress`, from 0 to 1, of the gesture under way."""
+
+    events: list[Event]
+    label: Label | None
+    progress: float
+
+
+class Stream:
+    """Recognises one source of frames. Get one from `Model.stream`, and use it from one thread at a time."""
+
+    def __init__(self, model: "Model", names: Sequence[str] | None = None, sensitivity: float = 0.5) -> None:
+        if setting := model.classifier.features.needs_whole_clip:
+            raise GestemeError(f"{setting} needs a whole clip, so this model cannot spot or stream; train without it")
+        self._model = model
+        self._strictness = strictness(sensitivity)
+        self._conform = model.intake.door(names)
+        self._break = max(BREAK_SECONDS, 4 / model.intake.rate)
+        self._stretch: _Stretch | None = None
+        self._latest = -math.inf  # when anything was last seen
+
+    def push(self, frame: ArrayLike, time: float) -> Update:
+        """Take a frame, with NaN for what was not seen, and its time in seconds on any clock."""
+        try:
+            time = float(time)
+        except (TypeError, ValueError):
+            time = math.nan
+        if not math.isfinite(time):
+            raise GestemeError("a frame's time must be a finite number of seconds")
+        values = self._conform(frame).reshape(1, -1)
+        events = self.close() if not -_LATE_SECONDS <= time - self._latest <= self._break else []
+        if time >= self._latest and not np.isnan(values).all():
+            events += self._take(values, np.array([time]))
+        state = self._stretch.under_way() if self._stretch else None
+        return Update(events, None, 0.0) if state is None else Update(events, self._model.classes[state[0]], state[1])
+
+    def close(self) -> list[Event]:
+        """The events still pending. Frames pushed afterwards start afresh."""
+        stretch, self._stretch, self._latest = self._stretch, None, -math.inf
+        return stretch.finish() if stretch else []
+
+    def play(self, clip: ClipLike) -> list[Event]:
+        """All the events in a clip, in seconds from its first frame."""
+        events, origin = self.close(), None
+        for values, times in self._model.intake.pieces(clip):
+            origin = times[0] if origin is None else origin
+            values = values.reshape(len(values), -1)
+            seen = ~np.isnan(values).all(axis=1)
+            values, times = values[seen], times[seen] - origin
+            breaks = np.diff(times, prepend=self._latest) > self._break
+            # Slow input is cut up too, since it swells when resampled.
+            slices = np.diff(times * self._model.intake.rate // _SLICE_FRAMES, prepend=-1) > 0
+            bounds = [*np.flatnonzero(breaks | slices), len(times)]
+            for first, stop in zip(bounds, bounds[1:], strict=False):
+                events += self.close() if breaks[first] else []
+                events += self._take(values[first:stop], times[first:stop])
+        return events + self.close()
+
+    def _take(self, values: Floats, times: Floats) -> list[Event]:
+        self._stretch = self._stretch or _Stretch(self._model, self._strictness)
+        self._latest = float(times[-1])
+        return self._stretch.push(values, times)
+
+
+class _Stretch:
+    """Input without a break."""
+
+    def __init__(self, model: "Model", strictness: float) -> None:
+        assert model.spotter is not None
+        self._model = model
+        self._threshold = model.spotter.threshold * strictness
+        self._resampler = model.intake.resampler()
+        self._feed = Feed(model.classifier.features.then(model.spotter.scoring))
+        self._search = Search(model.spotter, bias=strictness - 1)
+        self._recent: deque[Floats] = deque()
+        self._forgotten = 0
+        self._last = (0, 0)  # the frames of the last event
+
+    def push(self, values: Floats, times: Floats) -> list[Event]:
+        frames = self._resampler.push(values, times)
+        return self._advance(frames, last=False) if len(frames) else []
+
+    def finish(self) -> list[Event]:
+        return self._advance(self._resampler.finish(), last=True)
+
+    def under_way(self) -> tuple[int, float] | None:
+        found = self._search.under_way()
+        return None if found is None or self._repeats(found[1], self._search.frames) else (found[0], found[2])
+
+    def _advance(self, frames: Floats, *, last: bool) -> list[Event]:
+        frames = frames.reshape(-1, *self._model.intake.shape)
+        self._recent.extend(frames)
+        candidates = self._search.advance(self._feed.push(frames, last=last)) + (self._search.finish() if last else [])
+        events = self._judged(candidates) if candidates else []
+        while len(self._recent) > _REMEMBERED_FRAMES + self._model.classifier.features.reach[1]:
+            self._recent.popleft()
+            self._forgotten += 1
+        return events
+
+    def _judged(self, candidates: list[Candidate]) -> list[Event]:
+        model, events = self._model, []
+        labels, evidence = model.judge.verdicts([self._frames_of(candidate) for candidate in candidates], model.gate)
+        for candidate, label, strength in zip(candidates, labels, evidence, strict=True):
+            if strength + support(candidate, label) >= self._threshold and not self._repeats(*candidate[1:3]):
+                self._last = max(candidate.first, self._last[1]), candidate.stop
+                start, end = (self._resampler.origin + frame / model.intake.rate for frame in self._last)
+                confidence = float(model.gate.confidence(strength))
+                events.append(Event(model.classes[label], round(start, 6), round(end, 6), confidence))
+        return events
+
+    def _frames_of(self, candidate: Candidate) -> Floats:
+        """A gesture that outlasts the memory is judged by its end, in a file as it would be live."""
+        first = max(candidate.first, candidate.noticed - _REMEMBERED_FRAMES, self._forgotten)
+        stop = max(candidate.stop, first + 1)
+        return bridge_gaps(np.stack(list(islice(self._recent, first - self._forgotten, stop - self._forgotten))))
+
+    def _repeats(self, first: int, stop: int) -> bool:
+        """Whether these frames are the last event again, as when the best path changes its mind about its end."""
+        return self._last[1] - first > 0.3 * min(stop - first, self._last[1] - self._last[0])
+
+
+def support(candidate: Candidate, label: int) -> float:
+    """What the spotter's own opinion adds to the gate's evidence."""
+    return 0.0
