@@ -1,0 +1,173 @@
+"""Pictures over time. They stay in their file until they are asked for, one at a time."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Protocol, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gesteme.arrays import Floats
+from gesteme.errors import GestemeError
+from gesteme.motion.excerpt import Excerpt
+from gesteme.motion.recording import DEFAULT_RATE, Recording
+
+if TYPE_CHECKING:
+    from av import VideoFrame
+
+Pixels = NDArray[np.uint8]
+Size = tuple[int, int]
+"""Height and width."""
+
+
+class FrameSource(Protocol):
+    """Where a video's frames come from."""
+
+    @property
+    def times(self) -> Floats:
+        """Of every frame, in seconds from the first."""
+
+    @property
+    def size(self) -> Size:
+        """Of an upright frame with square pixels."""
+
+    @property
+    def token(self) -> str | None:
+        """Equal only for sources with the same frames, so that work on them can be kept; None if they may change."""
+
+    def decode(self, first: int, stop: int) -> Iterator[tuple["VideoFrame", float]]:
+        """Frames `first` up to `stop`, with their times."""
+
+
+class Painter:
+    """Turns decoded frames into upright arrays of one size. It keeps its scaler, which is costly to set up."""
+
+    def __init__(self, *, grey: bool) -> None:
+        from av.video.reformatter import VideoReformatter
+
+        self._format = "gray" if grey else "rgb24"
+        self._scaler = VideoReformatter()
+
+    def __call__(self, frame: "VideoFrame", size: Size) -> Pixels:
+        turns = quarter_turns(frame)
+        height, width = size[::-1] if turns % 2 else size
+        scaled = self._scaler.reformat(frame, width, height, self._format, interpolation="AREA", threads=1)
+        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), turns), dtype=np.uint8)
+
+
+class Video:
+    """A stretch of a video, or a still image. Get one from `gesteme.load` or `Video.from_array`."""
+
+    def __init__(self, frames: FrameSource, *, source: str = "") -> None:
+        self.frames = frames
+        self.source = source
+        self.excerpt: Excerpt | None = None
+        self.first, self.stop = 0, len(frames.times)
+        # A recording of the frames' numbers keeps time, so that videos and skeletons are cut by one rule.
+        self._clock = Recording(np.arange(self.stop)[:, None], frames.times, source=source)
+
+    @classmethod
+    def from_array(cls, frames: ArrayLike, times: ArrayLike | None = None, *, rate: float = DEFAULT_RATE) -> Self:
+        """From `(frames, height, width[, 3])` grey or RGB values: integers up to 255, or fractions up to 1."""
+        pixels = as_pixels(frames, leading=1)
+        return cls(_ArrayFrames(pixels, Recording(np.zeros((len(pixels), 1)), times, rate=rate).times))
+
+    def __len__(self) -> int:
+        return self.stop - self.first
+
+    def __repr__(self) -> str:
+        return f"<Video of {self.size[1]}x{self.size[0]}, {len(self)} frames, {self.duration:.3g} s>"
+
+    @property
+    def size(self) -> Size:
+        """Height and width, upright."""
+        return self.frames.size
+
+    @property
+    def times(self) -> Floats:
+        return self._clock.times
+
+    @property
+    def rate(self) -> float:
+        """Frames a second, from the median interval."""
+        return self._clock.rate
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first frame to the end of the last."""
+        return self._clock.duration
+
+    def cut(self, start: float, end: float, excerpt: Excerpt | None = None) -> Self:
+        """The frames with `start <= time < end`, in seconds from the first frame, on a clock that starts at zero."""
+        part = object.__new__(type(self))
+        part.frames, part.source, part.excerpt = self.frames, self.source, excerpt
+        part._clock = self._clock.cut(start, end)
+        part.first = int(part._clock.values[0, 0])
+        part.stop = part.first + len(part._clock)
+        return part
+
+    def decode(self) -> Iterator[tuple["VideoFrame", float]]:
+        """PyAV's frames and their times, for a reader that will convert only some of them."""
+        origin = float(self.frames.times[self.first])
+        return ((frame, time - origin) for frame, time in self.frames.decode(self.first, self.stop))
+
+    def iter_frames(self, longest_side: int | None = None, *, grey: bool = False) -> Iterator[tuple[Pixels, float]]:
+        """Each upright frame, as `(height, width, 3)` RGB or `(height, width)` grey, and its time in seconds."""
+        size = shrunk_to(self.size, (longest_side, longest_side)) if longest_side else self.size
+        paint = Painter(grey=grey)
+        return ((paint(frame, size), time) for frame, time in self.decode())
+
+
+class _ArrayFrames:
+    token = None
+
+    def __init__(self, pixels: Pixels, times: Floats) -> None:
+        self._pixels = pixels
+        self.times = times - times[0]
+        self.size: Size = (pixels.shape[1], pixels.shape[2])
+
+    def decode(self, first: int, stop: int) -> Iterator[tuple["VideoFrame", float]]:
+        return ((as_frame(self._pixels[number]), float(self.times[number])) for number in range(first, stop))
+
+
+def as_pixels(values: ArrayLike, leading: int = 0) -> Pixels:
+    """Bytes from grey or RGB pictures that lie behind `leading` other axes. Alpha is dropped."""
+    form = "(" + "frames, " * leading + "height, width[, 3])"
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise GestemeError(f"pictures must be a regular array of {form}; give them one size") from error
+    if array.ndim == leading + 3 and array.shape[-1] in (1, 3, 4):
+        array = array[..., 0] if array.shape[-1] == 1 else array[..., :3]
+    elif array.ndim != leading + 2:
+        raise GestemeError(f"pictures must be {form}, not {array.shape}")
+    if array.dtype.kind not in "biuf" or not array.size or min(array.shape[leading : leading + 2]) <= 4:
+        raise GestemeError(f"pictures must be numbers of shape {form}, over 4 pixels each way, not {array.shape}")
+    if array.dtype == np.uint8:
+        return array
+    if not 0 <= array.min() <= array.max() <= 255:
+        raise GestemeError("pixels must lie from 0 to 255, or from 0 to 1, with none missing; scale them so")
+    scale = 255.0 if array.dtype.kind in "bf" and array.max() <= 1 else 1.0
+    return np.asarray(np.rint(array * scale), dtype=np.uint8)
+
+
+def as_frame(pixels: Pixels) -> "VideoFrame":
+    """One grey or RGB picture in PyAV's form."""
+    from av import VideoFrame
+
+    return VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "gray" if pixels.ndim == 2 else "rgb24")
+
+
+def quarter_turns(frame: "VideoFrame") -> int:
+    """How often to turn a frame anticlockwise: phones store the sensor's rows, and note how they were held."""
+    return round(frame.rotation / 90) % 4
+
+
+def fitted_to(size: Size, room: Size) -> Size:
+    """The largest size of the same proportions that fits in `room`."""
+    scale = min(room[0] / size[0], room[1] / size[1])
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def shrunk_to(size: Size, room: Size) -> Size:
+    """Like `fitted_to`, but never larger than `size`."""
+    return min(size, fitted_to(size, room))
