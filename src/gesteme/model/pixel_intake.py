@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.model.intake import ClipLike, Intake
-from gesteme.motion import Recording
 from gesteme.motion.resampling import Resampler
-from gesteme.motion.video import Painter, Pixels, Size, Video, as_frame, as_pixels, fitted_to
+from gesteme.motion.video import Painter, Pixels, Size, as_frame, as_pixels, as_video, fitted_to
 from gesteme.motion.video_cache import VideoCache
 
 if TYPE_CHECKING:
@@ -128,14 +127,3 @@ class FramePicker(Resampler):
     def finish(self) -> Floats:
         """No frame: each period was given as soon as it began."""
         return np.asarray(self._latest[None][:0])
-
-
-def as_video(clip: ClipLike, rate: float) -> Video:
-    """A video as it is, or a `(frames, height, width[, 3])` array at `rate`."""
-    if isinstance(clip, Video):
-        return clip
-    if isinstance(clip, Recording):
-        raise clip.error("holds points or channels, but pictures are needed; give a video or an image")
-    if isinstance(clip, str) or hasattr(clip, "__fspath__"):
-        raise GestemeError(f"{clip}: a path is not a clip; read it with gesteme.load first")
-    return Video.from_array(np.asarray(clip), rate=rate)

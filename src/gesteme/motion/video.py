@@ -1,14 +1,14 @@
 """Pictures over time. They stay in their file until they are asked for, one at a time."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
-from gesteme.motion.excerpt import Excerpt
+from gesteme.motion.excerpt import Clip, Excerpt
 from gesteme.motion.recording import DEFAULT_RATE, Recording
 
 if TYPE_CHECKING:
@@ -129,6 +129,33 @@ class _ArrayFrames:
         return ((as_frame(self._pixels[number]), float(self.times[number])) for number in range(first, stop))
 
 
+def is_video(clip: Clip | ArrayLike) -> bool:
+    """Whether this is a Video, or an array of pictures rather than of points or channels."""
+    if isinstance(clip, Video | Recording):
+        return isinstance(clip, Video)
+    try:
+        shape = np.shape(cast(ArrayLike, clip))
+    except ValueError:
+        return False
+    return is_picture_shape(shape[1:])
+
+
+def is_picture_shape(shape: tuple[int, ...]) -> bool:
+    """A frame of points has at most four values for each, and a picture has more pixels than that each way."""
+    return len(shape) in (2, 3) and min(shape[:2]) > 4
+
+
+def as_video(clip: Clip | ArrayLike, rate: float) -> Video:
+    """A video as it is, or a `(frames, height, width[, 3])` array at `rate`."""
+    if isinstance(clip, Video):
+        return clip
+    if isinstance(clip, Recording):
+        raise clip.error("holds points or channels, but pictures are needed; give a video or an image")
+    if isinstance(clip, str) or hasattr(clip, "__fspath__"):
+        raise GestemeError(f"{clip}: a path is not a clip; read it with gesteme.load first")
+    return Video.from_array(cast(ArrayLike, clip), rate=rate)
+
+
 def as_pixels(values: ArrayLike, leading: int = 0) -> Pixels:
     """Bytes from grey or RGB pictures that lie behind `leading` other axes. Alpha is dropped."""
     form = "(" + "frames, " * leading + "height, width[, 3])"
@@ -140,7 +167,7 @@ def as_pixels(values: ArrayLike, leading: int = 0) -> Pixels:
         array = array[..., 0] if array.shape[-1] == 1 else array[..., :3]
     elif array.ndim != leading + 2:
         raise GestemeError(f"pictures must be {form}, not {array.shape}")
-    if array.dtype.kind not in "biuf" or not array.size or min(array.shape[leading : leading + 2]) <= 4:
+    if array.dtype.kind not in "biuf" or not array.size or not is_picture_shape(array.shape[leading:]):
         raise GestemeError(f"pictures must be numbers of shape {form}, over 4 pixels each way, not {array.shape}")
     if array.dtype == np.uint8:
         return array

@@ -24,11 +24,21 @@ from gesteme.features.orientations import Orientations
 from gesteme.hmm import map_blocks
 from gesteme.model import ClipLike
 from gesteme.model.pixel_classifier import PixelClassifier, VideoSummarizer
-from gesteme.model.pixel_intake import PixelIntake, as_video
-from gesteme.motion import Recording
-from gesteme.motion.video import Video, shrunk_to
+from gesteme.model.pixel_intake import PixelIntake
+from gesteme.motion.video import as_video, is_video, shrunk_to
 from gesteme.recipes.ensemble import balancing_weights
 from gesteme.recipes.lesson import Lesson
+
+__all__ = [
+    "FRAMINGS",
+    "are_stills",
+    "causal",
+    "choose_finder",
+    "fit_pixel_classifier",
+    "fit_stream_features",
+    "is_video",
+    "pixel_intake",
+]
 
 FRAMINGS = ("auto", "silhouette", "movement", "none")
 _LONGEST_SIDE = 160
@@ -36,17 +46,6 @@ _SAMPLE_CLIPS, _SAMPLE_FRAMES = 64, 2000
 _MEMORY_SECONDS = 1.0
 _RIDGE = 0.03
 _LOOKS = 0.7  # the weight of how a clip looks, against how it moves
-
-
-def is_video(clip: ClipLike) -> bool:
-    """Whether this is a Video, or an array of pictures rather than of points or channels."""
-    if isinstance(clip, Video | Recording):
-        return isinstance(clip, Video)
-    try:
-        shape = np.shape(clip)  # type: ignore[arg-type]
-    except ValueError:
-        return False
-    return len(shape) in (3, 4) and min(shape[1:3]) > 4
 
 
 def pixel_intake(clips: Sequence[ClipLike], array_rate: float, rate: float = 15.0) -> PixelIntake:
@@ -69,10 +68,14 @@ def choose_finder(lesson: Lesson, framing: str = "auto", margin: float = 1.3) ->
     return {"silhouette": SilhouetteFinder(None, margin), "movement": MovementFinder(None), "none": Finder()}[framing]
 
 
+def causal(finder: Finder, rate: float) -> Finder:
+    """The same finder with the last second as its memory, so that it can work live."""
+    return replace(finder, memory=finder.memory or max(1, round(_MEMORY_SECONDS * rate)))
+
+
 def fit_stream_features(lesson: Lesson, finder: Finder) -> Pipeline:
     """One short vector for each frame, from the last second alone."""
-    causal = replace(finder, memory=finder.memory or max(1, round(_MEMORY_SECONDS * lesson.intake.rate)))
-    describe = _description(causal, size=48, cells=8)
+    describe = _description(causal(finder, lesson.intake.rate), size=48, cells=8)
     return describe.then(_fit_projection(lesson, describe, 48))
 
 
