@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -38,11 +38,12 @@ def study(
 ) -> None:
     """Explore the angles recipe: features against states, the joints that need tracking, or principal components."""
     from gesteme.evaluation import studies
-    from gesteme.recipes.angles import angle_numbers
+    from gesteme.recipes.angles import Angles, angle_numbers
 
     if subset and kind is not Kind.joints:
         raise GestemeError("--subset is for `study joints`; here, use --param subset=1,2,5")
     model = make_recognizer("angles", param)
+    assert isinstance(model.recipe, Angles)
     named = {setting.partition("=")[0].strip() for setting in param or ()}
     subsets = {text: angle_numbers(parse_value(text)) for text in subset} if subset else None
     data = read_dataset(dataset, read)
@@ -50,11 +51,11 @@ def study(
         _show_components(*studies.feature_components(data, model.recipe), as_json)
         return
     with progress_bar("Testing") as progress:
-        options = {"model": model, "seed": seed, "jobs": jobs, "progress": progress}
+        options: dict[str, Any] = {"model": model, "seed": seed, "jobs": jobs, "progress": progress}
         if kind is Kind.grid:
             # A parameter that is given is held fixed, not varied.
-            fixed = {name: [getattr(model.recipe, name)] for name in named & {"features", "pca", "states"}}
-            cells = studies.angles_grid(data, cv, **fixed, **options)
+            options |= {name: [getattr(model.recipe, name)] for name in named & {"features", "pca", "states"}}
+            cells = studies.angles_grid(data, cv, **options)
         else:
             rows = studies.subset_study(data, cv, subsets=subsets, **options)
     if kind is Kind.grid:

@@ -76,7 +76,7 @@ def angles_grid(
     states: Sequence[int] = (1, 2, 3, 4),
     **options: Any,
 ) -> list[GridCell]:
-    """The rate of the angles recipe for each combination. `model` gives its other settings; `options` go to `compare`."""
+    """The angles recipe's rate for each combination. `model` gives its other settings; `options` go to `compare`."""
     cells = list(product(features, pca, states))
     settings = [dict(zip(("features", "pca", "states"), cell, strict=True)) for cell in cells]
     return [GridCell(*cell, rate) for cell, rate in zip(cells, _rates(model, settings, data, cv, options), strict=True)]

@@ -85,11 +85,11 @@ def _clip_details(result: Evaluation) -> list[Table]:
 
 @detail_tables.register
 def _frame_details(result: FrameEvaluation) -> list[Table]:
-    confusion, places = result.confusion, result.per_class
+    confusion = result.confusion
+    places = {label: list(map(percent, rates)) for label, rates in result.per_class.items()}
     mistaken = _mistaken_for(confusion, result.classes)
     rows = [
-        [label, percent(counts[number] / counts.sum()), *(map(percent, places[label]) if label in places else [""] * 3)]
-        + [mistaken[label]]
+        [label, percent(counts[number] / counts.sum()), *places.get(label, [""] * 3), mistaken[label]]
         for number, (label, counts) in enumerate(zip(result.classes, confusion, strict=True))
         if counts.any()
     ]

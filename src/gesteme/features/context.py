@@ -6,16 +6,21 @@ from functools import cached_property
 import numpy as np
 
 from gesteme.arrays import Floats
-from gesteme.features.geometry import ratio
+from gesteme.features.batches import HoldsEnds
+from gesteme.features.geometry import for_kernel, ratio
 from gesteme.features.linear import Standardize
 from gesteme.features.step import Step
 from gesteme.hmm.compiled import kernel
 
 
-def derivative(frames: Floats, rate: float) -> Floats:
-    """Change per second by central differences, which reach one frame each way."""
-    padded = np.concatenate([frames[:1], frames, frames[-1:]])
-    return (padded[2:] - padded[:-2]) * (rate / 2)
+def derivatives(frames: Floats, rate: float, orders: int) -> list[Floats]:
+    """The first `orders` rates of change, by repeated central differences. Each reaches one frame further."""
+    change = frames.take(np.arange(-orders, len(frames) + orders), axis=0, mode="clip")
+    found: list[Floats] = []
+    for spare in reversed(range(orders)):
+        change = (change[2:] - change[:-2]) * (rate / 2)
+        found.append(change[spare : spare + len(frames)])
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +40,7 @@ class GaussianSmooth(Step):
         return np.asarray(weights / weights.sum())
 
     def __call__(self, frames: Floats) -> Floats:
-        flat = np.require(frames.reshape(len(frames), -1), np.float64, "CW")
+        flat = for_kernel(frames.reshape(len(frames), -1))
         missing = np.isnan(flat)
         if not missing.any():
             return _correlate(flat, self._weights).reshape(frames.shape)
@@ -60,7 +65,7 @@ class StackPoses(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class WithVelocity(Step):
+class WithVelocity(HoldsEnds):
     """Each frame, followed by its change per second."""
 
     rate: float
@@ -71,7 +76,7 @@ class WithVelocity(Step):
 
     def __call__(self, frames: Floats) -> Floats:
         flat = frames.reshape(len(frames), -1)
-        return np.concatenate([flat, derivative(flat, self.rate)], axis=1)
+        return np.concatenate([flat, *derivatives(flat, self.rate, 1)], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +99,11 @@ def z_scores(frames: Floats) -> Standardize:
 
 @kernel
 def _correlate(frames: Floats, weights: Floats) -> Floats:
-    result = np.zeros_like(frames)
+    result = np.zeros(frames.shape)
     for frame in range(len(frames)):
+        total = result[frame]
         for tap in range(len(weights)):
-            source = min(max(frame + tap - len(weights) // 2, 0), len(frames) - 1)
-            for column in range(frames.shape[1]):
-                result[frame, column] += weights[tap] * frames[source, column]
+            weight, source = weights[tap], frames[min(max(frame + tap - len(weights) // 2, 0), len(frames) - 1)]
+            for column in range(len(total)):
+                total[column] += weight * source[column]
     return result

@@ -1,5 +1,6 @@
 """Lengths, directions and angles of `(..., 3)` vectors. What cannot be measured is NaN."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
+from gesteme.hmm.compiled import kernel
 
 # Typical lengths as shares of a person's height.
 _SIDED_BONES = {("shoulder", "elbow"): 0.17, ("elbow", "wrist"): 0.15, ("hip", "knee"): 0.25, ("knee", "ankle"): 0.23}
@@ -44,10 +46,21 @@ def angle_between(first: Floats, second: Floats) -> Floats:
 
 def body_height(frames: Floats, joints: tuple[str, ...]) -> Floats:
     """Each frame's estimate of the person's standing height, from the bones among `joints` that it shows."""
-    inner, outer, shares = _bones_among(joints)
-    lengths = length(frames[:, outer] - frames[:, inner])
-    seen = lengths > 0
-    return ratio(np.where(seen, lengths, 0).sum(axis=1), seen @ shares)
+    return _heights(for_kernel(frames), *_bones_among(joints))
+
+
+def for_kernel(frames: Floats) -> Floats:
+    """One memory layout, so that a loop is compiled only once."""
+    return np.require(frames, np.float64, ["C", "W"])
+
+
+@kernel(inline="always")
+def distance(points: Floats, first: int, second: int) -> float:
+    """Between two rows of `(points, 3)` coordinates, for compiled loops."""
+    total = 0.0
+    for axis in range(3):
+        total += (points[first, axis] - points[second, axis]) ** 2
+    return math.sqrt(total)
 
 
 def check_joints(frames: Floats, joints: Sequence[str]) -> None:
@@ -57,7 +70,20 @@ def check_joints(frames: Floats, joints: Sequence[str]) -> None:
 
 
 @lru_cache(maxsize=64)
-def _bones_among(joints: tuple[str, ...]) -> tuple[Integers, Integers, Floats]:
+def _bones_among(joints: tuple[str, ...]) -> tuple[Integers, Floats]:
     bones = [bone for bone in _BONES if set(bone) <= set(joints)]
-    inner, outer = np.array([[joints.index(end) for end in bone] for bone in bones]).T
-    return inner, outer, np.array([_BONES[bone] for bone in bones])
+    ends = np.array([[joints.index(end) for end in bone] for bone in bones], dtype=np.int64).reshape(-1, 2)
+    return ends, np.array([_BONES[bone] for bone in bones])
+
+
+@kernel
+def _heights(frames: Floats, ends: Integers, shares: Floats) -> Floats:
+    heights = np.empty(len(frames))
+    for frame in range(len(frames)):
+        points, total, seen = frames[frame], 0.0, 0.0
+        for bone in range(len(ends)):
+            size = distance(points, ends[bone, 0], ends[bone, 1])
+            if size > 0:
+                total, seen = total + size, seen + shares[bone]
+        heights[frame] = total / seen
+    return heights

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gesteme.arrays import Floats
-from gesteme.hmm import HMM
+from gesteme.features.batches import each_clip
+from gesteme.hmm import HMM, forward, map_blocks
 from gesteme.model.classifier import Classifier
 
 
@@ -18,8 +19,12 @@ class ClassModels(Classifier):
 
     def scores(self, clips: Sequence[Floats]) -> Floats:
         fewest = max(hmm.states if hmm.end is not None else 1 for hmm in self.hmms)
-        sequences = [lengthened(self.features(clip), fewest) for clip in clips]
-        return np.stack([hmm.score(sequences) / [len(frames) for frames in sequences] for hmm in self.hmms], axis=1)
+        sequences = [lengthened(vectors, fewest) for vectors in each_clip(self.features, clips)]
+        if not sequences:
+            return np.empty((0, len(self.hmms)))
+        frames, lengths = np.concatenate(sequences), np.array([len(vectors) for vectors in sequences])
+        totals = map_blocks(lambda hmm: forward(hmm.graph, hmm.emission.score(frames), lengths), self.hmms)
+        return np.asarray(np.transpose(totals) / lengths[:, None])
 
 
 def lengthened(frames: Floats, fewest: int) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gesteme.arrays import Floats, Integers
+from gesteme.features.batches import each_clip
 from gesteme.hmm import HMM, viterbi
 from gesteme.model.classifier import Classifier
 
@@ -20,6 +21,8 @@ class ClassStates(Classifier):
     hmm: HMM
     classes: int
     by_frames: bool
+    weight: float
+    """What a frame's log-likelihood counts for in `frame_labels`. Frames are not independent: at 1, labels flicker."""
     key_poses: Floats
     """`(poses, 20, 3)` the real frames in the dictionary, about their hip centres and in body heights."""
     key_pose_classes: Integers
@@ -27,18 +30,19 @@ class ClassStates(Classifier):
     def frame_labels(self, frames: Floats) -> Integers:
         """The state of each of the intake's frames, on the best path. A frame that shows nobody is background."""
         vectors = self.features(frames)
-        states = self.hmm.decode([vectors])[0].states
+        states = viterbi(self.hmm.graph, self.weight * self.hmm.emission.score(vectors))[0]
         return np.where(np.isnan(vectors).all(axis=1), self.classes, states)
 
     def scores(self, clips: Sequence[Floats]) -> Floats:
-        return np.array([self._score(self.features(clip)) for clip in clips]).reshape(len(clips), self.classes)
-
-    def _score(self, vectors: Floats) -> Floats:
-        table = self.hmm.emission.score(vectors)
-        likelihoods: Floats = table[:, : self.classes].mean(axis=0)
+        if not len(clips):
+            return np.empty((0, self.classes))
+        lengths = np.array([len(clip) for clip in clips])
+        firsts = np.cumsum(lengths) - lengths
+        table = self.hmm.emission.score(np.concatenate(each_clip(self.features, clips)))
+        likelihoods: Floats = np.add.reduceat(table[:, : self.classes], firsts) / lengths[:, None]
         if not self.by_frames:
             return likelihoods
         table[:, self.classes :] = -np.inf  # A trimmed clip is known to be a gesture.
-        won = np.bincount(viterbi(self.hmm.graph, table)[0], minlength=self.classes)
+        won = np.add.reduceat(np.eye(self.classes)[viterbi(self.hmm.graph, table, lengths)[0]], firsts)
         # Less than one frame more for being likely breaks ties, such as between classes that won nothing.
-        return np.log(won + 0.5 / (1 + likelihoods.max() - likelihoods))
+        return np.asarray(np.log(won + 0.5 / (1 + likelihoods.max(axis=1, keepdims=True) - likelihoods)))

@@ -10,6 +10,7 @@ from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.features import Pipeline
 from gesteme.features.angles import ANGLES, JointAngles, SpineDistances
+from gesteme.features.batches import each_clip
 from gesteme.features.context import ClipZScores, z_scores
 from gesteme.features.filling import FillFromOthers
 from gesteme.model import ClipLike, Intake
@@ -41,7 +42,7 @@ class Angles(Recipe):
     """Gaussians in each state."""
     floor: float = 0.1
     """The lowest variance, as a share of the data's."""
-    iterations: int = 10
+    iterations: int = 5
     relative: bool = True
     """Distances are in body heights, not in the input's unit."""
 
@@ -69,10 +70,10 @@ class Angles(Recipe):
     def z_scored(self, lesson: Lesson) -> tuple[Pipeline, list[Floats]]:
         """The steps up to the z-scores, and what they make of each example."""
         measure = self.measure()
-        measured = [measure(example) for example in lesson.examples]
+        measured = each_clip(measure, lesson.examples)
         frames = np.concatenate(measured)
         scale = ClipZScores() if self.zscores == "clip" else z_scores(frames[measured_rows(frames)])
-        return Pipeline((measure, scale)), [scale(vectors) for vectors in measured]
+        return Pipeline((measure, scale)), each_clip(scale, measured)
 
     def fit_classifier(self, lesson: Lesson) -> ClassModels:
         features, vectors = self.z_scored(lesson)
@@ -80,7 +81,7 @@ class Angles(Recipe):
             frames = np.concatenate(vectors)
             fill = FillFromOthers.fit(frames)
             reduce = Pipeline((fill, principal_components(fill(frames[measured_rows(frames)])).projection(self.pca)))
-            features, vectors = features.then(*reduce.steps), [reduce(example) for example in vectors]
+            features, vectors = features.then(*reduce.steps), each_clip(reduce, vectors)
         return fit_class_models(
             lesson,
             features,

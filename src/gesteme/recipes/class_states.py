@@ -40,7 +40,7 @@ def state_gaussians(vectors: Floats, states: Integers, count: int, ridge: float)
 
 
 def supervised_start(emission: Gaussian, stretches: Sequence[Stretch], stay: float) -> HMM:
-    """Each state goes on with probability `stay`, and is left for the others as often as it was seen to be, plus one."""
+    """Each state goes on with probability `stay`. The rest is shared by the counts of its moves, plus one each."""
     count = emission.states
     moves = np.ones((count, count))
     for _, states in stretches:

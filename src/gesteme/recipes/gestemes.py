@@ -10,12 +10,14 @@ import numpy as np
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features import Pipeline, Step
+from gesteme.features.batches import each_clip
 from gesteme.features.context import StackPoses, WithVelocity
 from gesteme.features.filling import FillFromOthers
 from gesteme.features.limbs import LimbDirections
 from gesteme.hmm import GaussianMixture, train
 from gesteme.model import ClipLike, Intake
 from gesteme.model.class_models import ClassModels
+from gesteme.model.intake import as_recording
 from gesteme.recipes.bodies import RATE, body_intake, measured_rows
 from gesteme.recipes.class_models import fit_class_models
 from gesteme.recipes.lesson import Lesson
@@ -47,23 +49,23 @@ class Gestemes(Recipe):
     states: int = 5
     covariance: str = "full"
     """Or "diagonal", for the classes' models."""
-    floor: float = 0.2
+    floor: float = 0.3
     """The lowest variance of the classes' models, as a share of the data's."""
     iterations: int = 10
-    facing: bool = False
-    """Directions are relative to the way the shoulders face, not to the camera."""
+    facing: bool = True
+    """Directions are relative to the way the shoulders face, not to the camera. 2-D input is never turned."""
 
-    def pose(self) -> LimbDirections:
+    def pose(self, *, flat: bool = False) -> LimbDirections:
         """The step from joints to the directions of limbs."""
         check_choice("facing", self.facing, True, False)
         chains = [chain.split(":") for part in map(str, as_tuple(self.limbs)) for chain in CHAINS.get(part, [part])]
         if not chains or any(len(set(chain)) < max(len(chain), 2) or not all(chain) for chain in chains):
             raise GestemeError(f"limbs must be arms, legs, trunk or joints like left_hip:left_knee, not {self.limbs!r}")
         limbs = dict.fromkeys(limb for chain in chains for limb in pairwise(chain))
-        return LimbDirections(tuple(limbs), self.facing)
+        return LimbDirections(tuple(limbs), self.facing and not flat)
 
     def intake(self, clips: Sequence[ClipLike], array_rate: float) -> Intake:
-        pose = self.pose()
+        pose = self.pose(flat=as_recording(clips[0], array_rate).values.shape[2:] == (2,))
         check_choice("features", self.features, "lda", "pca", "poses", "velocity")
         check_count("stack", self.stack, 1, max(MAX_STACKED_VALUES // len(pose.names), 1))
         check_count("gestemes", self.gestemes, 2, 256)
@@ -72,16 +74,17 @@ class Gestemes(Recipe):
         check_choice("covariance", self.covariance, "full", "diagonal")
         check_number("floor", self.floor, 1e-12, 10)
         check_count("iterations", self.iterations, 0, 1000)
-        return body_intake("gestemes", clips, array_rate, pose.joints)
+        only_for_facing = set(pose.joints) - {joint for limb in pose.limbs for joint in limb}
+        return body_intake("gestemes", clips, array_rate, pose.joints, sorted(only_for_facing))
 
     def fit_classifier(self, lesson: Lesson) -> ClassModels:
-        pose = self.pose()
-        vectors = [pose(example) for example in lesson.examples]
+        pose = self.pose(flat=lesson.intake.describe()["axes"] == 2)
+        vectors = each_clip(pose, lesson.examples)
         steps = self._fit_steps(vectors, lesson.seed)
         return fit_class_models(
             lesson,
             Pipeline((pose, *steps)),
-            list(map(Pipeline(steps), vectors)),
+            each_clip(Pipeline(steps), vectors),
             states=self.states,
             floor=self.floor,
             topology="left-right",
@@ -95,7 +98,7 @@ class Gestemes(Recipe):
         if self.features in ("poses", "velocity"):
             return () if self.features == "poses" else (WithVelocity(RATE),)
         stack = StackPoses(self.stack)
-        stacked = np.concatenate([stack(fill(example)) for example in poses])
+        stacked = np.concatenate(each_clip(Pipeline((fill, stack)), poses))
         stacked[np.isnan(stacked).any(axis=1)] = np.nan
         stacked = stacked[measured_rows(stacked)]
         if self.features == "pca":

@@ -9,6 +9,7 @@ from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features import Pipeline
 from gesteme.features.assignment import Assignment
+from gesteme.features.batches import each_clip
 from gesteme.features.context import GaussianSmooth, z_scores
 from gesteme.features.filling import FillFromOthers
 from gesteme.features.geometry import body_height, ratio
@@ -48,7 +49,10 @@ class Laban(Recipe):
     iterations: int = 3
     stay: float = 0.99
     """The first guess at a state's chance of going on."""
-    ridge: float = 1e-3
+    weight: float = 0.05
+    """Scales log-likelihoods when frames are labelled; the paper's is 1."""
+    ridge: float = 0.03
+    """Added to the diagonal of each covariance, as a share of the mean variance."""
     background: bool = True
     """Learn one more state from unlabelled time and background clips."""
     smoothing: float = LABAN_SMOOTHING
@@ -69,6 +73,7 @@ class Laban(Recipe):
         check_choice("update", self.update, "transitions", "all")
         check_count("iterations", self.iterations, 0, 1000)
         check_number("stay", self.stay, 0.01, 0.999999)
+        check_number("weight", self.weight, 1e-4, 1)
         check_number("ridge", self.ridge, 1e-8, 100)
         check_number("smoothing", self.smoothing, 0, 1)
         for name in ("background", "standardize", "relative", "aligned"):
@@ -80,7 +85,7 @@ class Laban(Recipe):
         targets = np.repeat(lesson.targets, lengths)
         laban = LabanFeatures(RATE, self.relative, usual_joints(bodies), self.aligned)
         features = Pipeline((GaussianSmooth(self.smoothing * RATE), laban))
-        frames = np.concatenate([features(example) for example in lesson.examples])
+        frames = np.concatenate(each_clip(features, lesson.examples))
         rows = measured_rows(frames)
         if self.standardize:
             features = features.then(z_scores(frames[rows]))
@@ -93,7 +98,8 @@ class Laban(Recipe):
         features = features.then(fill, assign)
         hmm = self._fit_hmm(lesson, features, Stretch(assign(frames), targets), np.cumsum(lengths)[:-1])
         poses = ratio(bodies[keys] - bodies[keys, :1], body_height(bodies[keys], BODY_ROLES)[:, None, None])
-        return ClassStates(features, hmm, len(lesson.classes), self.ranking == "frames", poses, targets[keys])
+        by_frames = self.ranking == "frames"
+        return ClassStates(features, hmm, len(lesson.classes), by_frames, self.weight, poses, targets[keys])
 
     def _key_rows(self, frames: Floats, targets: Integers, seed: int) -> Integers:
         size, threshold = (self.size, np.inf) if self.threshold is None else (2, self.threshold)
