@@ -85,13 +85,14 @@ GOOD = message("/frame", 1.0, 2.0, 3.0, 4.0, 5.0, 6.0)
         b"\xff" * 9,
         b"/\xff\xfe\0,f\0\0\0\0\0\0",
         b"/frame\0\0,fqf\0\0\0\0" + bytes(12),
+        b"/frame\0\0,,f\0" + bytes(4),
         GOOD[:-3],
         bundle() + struct.pack(">i", -4),
         bundle(GOOD)[:-8],
         message("/frame", 1, 2),
         message("/frame", 1, 2, 3, 4, 5, float("inf")),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_packet_is_reported_and_skipped(decoder_for, bad, caplog):
     frames, _, complaints = receive(decoder_for(), [GOOD, bad, GOOD], 2)

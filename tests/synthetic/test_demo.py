@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
@@ -7,6 +8,8 @@ import gesteme
 from gesteme.cli import make_app
 from gesteme.cli.demo import _side_by_side
 from gesteme.synthetic.folder import DemoFolder
+
+SIGNALS = ("slew_left", "emergency_stop")
 
 
 def demo(*arguments):
@@ -31,6 +34,22 @@ def test_the_demo_learns_from_the_files_it_wrote_and_can_be_run_again(tmp_path, 
     assert "This data is synthetic" in text
     assert "gesteme train my-data -o my.gesteme" in text
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_the_video_demos_model_watches_a_camera(tmp_path, monkeypatch):
+    for name, value in {"_PEOPLE": 3, "_UNSEEN_PEOPLE": 1, "_VIDEO_SIZE": (64, 48), "_SHIFT": SIGNALS}.items():
+        monkeypatch.setattr(f"gesteme.cli.demo.{name}", value)
+    few_signals = partial(gesteme.synthetic.make_continuous_dataset, signals=SIGNALS)
+    monkeypatch.setattr("gesteme.synthetic.make_continuous_dataset", few_signals)
+    result = json.loads(demo(tmp_path, "--video", "--json"))
+    assert (result["recipe"], result["evaluation"]["clips"]) == ("pseudo3d", 4)
+    assert [event["label"] for event in result["found"]] == list(SIGNALS)
+
+    film = gesteme.load(result["recording"])
+    monkeypatch.setattr("gesteme.formats.camera.camera_frames", lambda index: film.iter_frames())
+    monkeypatch.setattr("gesteme.live.Camera.lossy", False)  # This camera does not wait between frames.
+    watched = CliRunner().invoke(make_app(), ["live", result["model"], "--camera", "0"], catch_exceptions=False)
+    assert [json.loads(line)["label"] for line in watched.stdout.splitlines()] == list(SIGNALS)
 
 
 def test_somebody_elses_folder_is_left_alone(tmp_path):

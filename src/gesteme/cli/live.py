@@ -104,6 +104,8 @@ def _numbers(
         listener = stack.enter_context(OscInput(port, decoder, report))
         say(f"Listening for OSC on UDP port {listener.port} of this computer. Ctrl-C stops.")
         return listener
+    if sys.stdin is None:
+        raise GestemeError("standard input is closed; pipe frames in, or give --osc or --replay")
     if sys.stdin.isatty():
         say("Waiting for frames on standard input, one to a line. Ctrl-C stops; --help lists other sources.")
     # Unbuffered: a thread that waits on a buffered file holds a lock that Python needs in order to exit.

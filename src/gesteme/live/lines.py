@@ -66,6 +66,8 @@ class Lines(Source):
             self._literal = text.removeprefix(LITERAL_MARK).strip(", ")
         if not text.strip() or text.startswith("#"):
             return None
+        if "\r" in text:
+            raise GestemeError("holds a carriage return; end each frame with a line feed")
         return self._json(text) if text[0] in "[{" else self._csv(text)
 
     def _json(self, text: str) -> Reading | None:

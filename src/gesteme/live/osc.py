@@ -131,7 +131,7 @@ def _messages(packet: bytes) -> list[tuple[str, list[Any]]]:
                 continue
             address, at = osc_types.get_string(part, 0)
             tags, at = osc_types.get_string(part, at) if part[at:] else ("", at)
-            if not address.startswith("/") or tags.strip(",ihfdsbTFN[]"):
+            if not address.startswith("/") or tags[1:].strip("ihfdsbTFN[]"):
                 raise ValueError("no address, or an unknown type")
             message = osc_message.OscMessage(part)
             # python-osc pads a float that is cut short, which would turn it into another number.
