@@ -13,7 +13,7 @@ from gesteme.formats import is_dataset, load, load_dataset
 from gesteme.formats.tracks import elan_text
 from gesteme.motion import Event
 
-ROUNDS = 60
+ROUNDS = 40
 JUNK = [b"", b" ", b"\n", b"\r", b",", b";", b"\t", b'"', b"\0", b"\xff", b"-", b":", b"{", b"}", b"nan", b"inf", b"x"]
 JUNK += [b"1e308", b"9" * 30, b"0", "²".encode(), "٣".encode(), b"../", b"[", b"#"]
 

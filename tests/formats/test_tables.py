@@ -130,6 +130,9 @@ def test_every_fault_is_reported_with_its_line(write, ending):
         ("time,p_x,p_y,p_z,r_x,r_y\n0,1,2,3,4,5\n", "'r' has no z column"),
         ("time,a\n", "no rows"),
         ("", "is empty"),
+        pytest.param("time,a\n0,1\n" + "1,1x\n" * 500, "stopped after 200 faults", id="many faults"),
+        pytest.param("a " * 2**20, "limit of 1 MiB", id="long line"),
+        ("time,a\n0,1e99\n", "beyond 1e"),
         ("file,label,start,end\na.csv,wave,1,2\n", "not a recording"),
         ("time,type,x,y,z\n" + "".join(f"0.{i},{'ab'[i % 2]},1,2,3\n" for i in range(9)), "alternate"),
         ("time,a\n0,1\n0.01,2\n0.02,3\n1e9,4\n", "over the limit"),
@@ -184,6 +187,19 @@ def test_sensor_logger(write):
 def test_an_id_that_counts_rows_is_not_a_landmark(write):
     recording = load(write("a.csv", "id,time,x,y,z\n1,0,1,2,3\n2,0.1,4,5,6\n3,0.2,7,8,9\n"))
     assert recording.values.tolist() == [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
+
+
+@pytest.mark.parametrize("name", ["sample", "sample_id", "sequence"])
+@pytest.mark.parametrize("counts", [False, True])
+def test_a_numbering_of_rows_or_gestures_loses_no_frames(write, name, counts):
+    header, *rows = tidy(body(frames=12)).splitlines()
+    path = write("a.csv", text([[name, header], *([at if counts else 7, row] for at, row in enumerate(rows))]))
+    assert_array_equal(load(path).values, body(frames=12))
+
+
+def test_frames_that_share_a_number_are_not_merged_in_silence(write):
+    with pytest.raises(GestemeError, match="check its frame numbers"):
+        load(write("a.csv", re.sub(r"(?m)^0\.\d+", "1", tidy(body(frames=12))).replace("time", "frame")))
 
 
 def test_options_leave_out_points_and_force_channels(write):

@@ -59,6 +59,10 @@ def test_plug_in_gait_joints_lie_between_markers():
     assert markers("right_foot") == {"RTOE": 1}
 
 
+def test_cmu_neck_is_its_second_neck_bone():
+    assert roles_of(["LowerBack", "Neck", "Neck1"]) == (None, None, "shoulder_center")
+
+
 def test_rigify_pelvis_is_its_first_spine_bone():
     assert roles_of(["spine", "spine.002", "spine.004", "spine.006"]) == BODY_ROLES[:4]
 

@@ -51,7 +51,7 @@ def _poses_figure(recording: Recording) -> Figure:
     grid = figure.add_gridspec(len(views) + 1, _POSES, height_ratios=[1.3] * len(views) + [1])
     # Markers on the floor are no part of a body.
     subject = [at for at, role in enumerate(recording.layout.roles) if role or recording.kind == "points"]
-    seen = np.flatnonzero(np.isfinite(points[:, subject]).all(axis=2).any(axis=1))
+    seen = np.flatnonzero(np.isfinite(points[:, subject].sum(axis=2)).any(axis=1))
     frames = np.unique(seen[np.linspace(0, len(seen) - 1, _POSES).astype(int)]) if len(seen) else seen
     for column, (frame, centre, reach) in enumerate(
         zip(frames, *_framing(points[frames][:, subject], recording), strict=True)

@@ -68,7 +68,7 @@ class Table:
             table.take(_rows_of(path, heading, data))
         return table
 
-    def fault(self, row: int, fault: str) -> None:
+    def fault(self, row: int | np.intp, fault: str) -> None:
         """Note what is wrong with a row."""
         self.problems.add(self.path, int(self.lines[row]), fault)
 

@@ -78,11 +78,12 @@ def guess_unit(times: Floats) -> tuple[str | None, bool]:
 
 def to_seconds(path: Path, options: ReadOptions, times: Floats, name: str, unit: str | None) -> Floats:
     """A column of times, in the unit that its header gave if any, as seconds since the first."""
+    elapsed: Floats = times - times[0]
     unit = unit if unit == "frames" else options.time_unit or unit
     if unit is None and options.rate and (np.diff(times) == 1).all():
         unit = "frames"
     if unit == "frames":
-        return (times - times[0]) / assumed_rate(path, options)
+        return elapsed / assumed_rate(path, options)
     if unit is None:
         unit, doubtful = guess_unit(times)
         if unit is None:
@@ -93,4 +94,4 @@ def to_seconds(path: Path, options: ReadOptions, times: Floats, name: str, unit:
     if options.rate:
         assume(path, f"the rate given was not used, as it has times; to drop those, add --read ignore={shown(name)}")
     # Division keeps whole milliseconds equal to the same times written in seconds.
-    return (times - times[0]) / (1 / SECONDS_PER[unit])
+    return elapsed / (1 / SECONDS_PER[unit])

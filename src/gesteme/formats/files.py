@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import sys
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ MAX_FILE_BYTES = 2**31
 MAX_VALUES = 2**28
 MAX_COLUMNS = 20_000
 MAX_MAGNITUDE = 1e30
-_MAX_PROBLEMS_SHOWN = 100
+MAX_PROBLEMS = 200
 
 _assumed: ContextVar[dict[str, list[str]] | None] = ContextVar("assumed", default=None)
 
@@ -115,25 +116,27 @@ class Problems:
 
     def __init__(self) -> None:
         self._found: list[tuple[int, str]] = []
-        self.count = 0
+
+    @property
+    def count(self) -> int:
+        """How many have been noted."""
+        return len(self._found)
 
     def add(self, path: Path, line: int | None, fault: str) -> None:
         """Note a fault at a line of a file."""
         self.add_message(f"{path}, line {line}: {fault}" if line else f"{path}: {fault}", line or 0)
 
     def add_message(self, message: str, line: int = 0) -> None:
-        """Note a fault whose message names its place."""
-        self.count += 1
-        if len(self._found) < _MAX_PROBLEMS_SHOWN:
-            self._found.append((line, message))
+        """Note a fault whose message names its place. With too many, reading on is no use, and they are raised."""
+        if self.count == MAX_PROBLEMS:
+            self._found.append((sys.maxsize, f"stopped after {MAX_PROBLEMS} faults; mend these, and try again"))
+            self.raise_any()
+        self._found.append((line, message))
 
     def raise_any(self) -> None:
         """Raise one error with all the faults, if there are any."""
-        messages = [message for _, message in sorted(self._found, key=lambda found: found[0])]
-        if self.count > len(messages):
-            messages.append(f"and {self.count - len(messages)} more faults")
-        if messages:
-            raise GestemeError("\n".join(messages))
+        if self._found:
+            raise GestemeError("\n".join(message for _, message in sorted(self._found, key=lambda found: found[0])))
 
 
 def assume(path: Path, assumption: str) -> None:

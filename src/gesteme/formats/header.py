@@ -147,10 +147,10 @@ def _with_axes_sorted(columns: list[int], triples: dict[str, dict[str, int]]) ->
 def literal_columns(header: Sequence[str], kind: str) -> Columns:
     """The columns of a table that starts with the literal mark."""
     names, order = tuple(header[1:]), tuple(range(1, len(header)))
-    if kind == "channels":
+    if kind == "channels" and names:
         return Columns(names, (len(names),), order, purposes={"time": 0}, time_unit="s")
     axes = "xyz" if names[2:3] and names[2].endswith("_z") else "xy"
     points = tuple(re.sub("_x$", "", name) for name in names[:: len(axes)])
-    if kind != "points" or names != tuple(f"{point}_{axis}" for point in points for axis in axes):
+    if kind != "points" or not names or names != tuple(f"{point}_{axis}" for point in points for axis in axes):
         raise GestemeError("the columns do not fit the first line; delete that line, to have them read by their names")
     return Columns(points, (len(points), len(axes)), order, purposes={"time": 0}, time_unit="s")

@@ -2,11 +2,12 @@
 
 import csv
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from gesteme.formats.vocabulary import axis_of, purposes_of
 
@@ -15,7 +16,7 @@ LITERAL_MARK = "# gesteme: "
 
 MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "?")
 _SEPARATORS = ("\t", ";", ",", "|", " ")
-_HEAD_BYTES, _HEAD_LINES = 2**21, 200
+_HEAD_BYTES, _HEAD_LINES, LONGEST_LINE = 2**17, 200, 2**20
 # Numbers in any notation, clock times and dates.
 _NUMERIC = re.compile(r"[-+\u2212(]?[.,]?\d(?:[-+.,:/\deTZ)]|E(?=[-+\d])| (?=\d+:|[AP]M)|[AP]M)*")
 _UNIT = re.compile(r"[(\[].*[)\]]|[mnuµμck]?(s|m|g|t|v|n|pa)|sec\w*|deg|rad|dps|hz|px|units?|-|°|%|\S+/s\S*", re.I)
@@ -54,7 +55,10 @@ def trimmed(cells: list[str]) -> list[str]:
 
 def head_of(data: bytes) -> list[str]:
     """The first lines of a text."""
-    return [line.decode(errors="ignore") for line in data[:_HEAD_BYTES].splitlines()[:_HEAD_LINES]]
+    lines = data[: 4 * LONGEST_LINE].splitlines()[:_HEAD_LINES]
+    # A very wide table shows its form in a few lines.
+    enough = max(8, bisect(list(accumulate(map(len, lines))), _HEAD_BYTES))
+    return [line[:LONGEST_LINE].decode(errors="ignore") for line in lines[:enough]]
 
 
 def find_heading(data: bytes) -> Heading:

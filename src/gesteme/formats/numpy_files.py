@@ -142,7 +142,7 @@ def _points(
     if values.ndim == 4:
         if min(values.shape[:2]) > MAX_PEOPLE // 10:
             raise GestemeError(f"{path}: shape {values.shape} looks like many recordings; save each in its own file")
-        time_axis = int(values.shape[1] > values.shape[0])  # There are more frames than people.
+        time_axis = int(np.argmax(values.shape[:2]))  # There are more frames than people.
         places = np.indices(values.shape[:2]).reshape(2, -1)
         bodies = follow(path, options, bodies, places[time_axis], values.shape[time_axis], places[1 - time_axis])
     names, assumptions = name_points(names, bodies, options)

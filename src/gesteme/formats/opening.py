@@ -9,7 +9,7 @@ from gesteme.formats.escaping import unescape
 from gesteme.formats.files import assume, listed, shown
 from gesteme.formats.header import Columns, literal_columns, understand_header
 from gesteme.formats.headerless import invent_header
-from gesteme.formats.heading import find_heading, is_labels_table
+from gesteme.formats.heading import LONGEST_LINE, find_heading, is_labels_table
 from gesteme.formats.options import ReadOptions
 from gesteme.formats.people import chosen_person
 from gesteme.formats.vocabulary import spelled_columns
@@ -20,6 +20,10 @@ _SOURCE = re.compile(r"(?i)(sensor|device)([ _]?(type|name|id))?|type|side|hand|
 def open_table(path: Path, options: ReadOptions) -> tuple[Table, Columns]:
     """A table with at least one row, and the meaning of its columns."""
     data = table_text(path, options)
+    if re.match(rb"[^\r\n]{%d}" % LONGEST_LINE, data):
+        raise GestemeError(
+            f"{path}, line 1: is over the limit of {LONGEST_LINE >> 20} MiB; give each frame a row of its own"
+        )
     if is_labels_table(data):
         raise GestemeError(f"{path}: lists labelled files, and is not a recording; give it as a data set")
     heading = find_heading(data)

@@ -31,17 +31,19 @@ def follow(
     """
     check_size(path, length * bodies[0].size if len(bodies) else 0)
     followed = np.full((length, *bodies.shape[1:]), np.nan)
-    seen = np.flatnonzero(np.isfinite(bodies).all(axis=2).any(axis=1))
+    seen = np.flatnonzero(np.isfinite(bodies.sum(axis=2)).any(axis=1))
     bodies, frames = bodies[seen], frames[seen]
     crowd = np.bincount(frames).max(initial=0)
     if crowd > MAX_PEOPLE:
         raise GestemeError(f"{path}: {crowd} bodies share a frame, over the limit of {MAX_PEOPLE}; check frame numbers")
-    people = [np.arange(len(bodies))]
+    people: list[Integers] = [np.arange(len(bodies))]
     if crowd > 1:
         sizes = np.sqrt(np.nanvar(bodies, axis=1).sum(axis=1))
         tracks = [] if ids is None else _grouped(ids[seen])
         if not tracks or not all(_is_steady(bodies[track], frames[track], sizes[track]) for track in tracks):
             tracks = _link(bodies, frames, sizes)
+        if 3 * sum(map(len, tracks)) < 2 * len(bodies) - 6:
+            raise GestemeError(f"{path}: the same body comes again and again in one frame; check its frame numbers")
         people = _ranked(tracks, bodies, frames, sizes, max(2, options.person or 1))
     chosen = people[chosen_person(path, options, len(people))]
     followed[frames[chosen[::-1]]] = bodies[chosen[::-1]]

@@ -53,8 +53,7 @@ def read_takes(path: Path, options: ReadOptions, *, split_stills: bool = False) 
     if split_stills and list(table.names) == STILL_HANDS and table.heading.names is None:
         stills = (Recording(pose[None], names=columns.names, source=str(path)) for pose in values)
         return [Take(r, (Event(label, 0, r.duration),)) for r, label in zip(stills, keys["label"], strict=True)]
-    if {"person", "label"} <= keys.keys() and _changes(keys["person"]).sum() + 1 == len(set(keys["person"])):
-        keys.setdefault("subject", keys.pop("person"))  # People who come one after another, not together.
+    _settle_keys(keys, has_points=values.ndim == 3)
     breaks = _changes(keys["subject"]) if "subject" in keys else np.zeros(len(table) - 1, dtype=bool)
     for marker, clock in product(keys.keys() & {"label", "take"}, keys.keys() & {"time", "frame"}):
         breaks |= _changes(keys[marker]) & (np.diff(keys[clock]) < 0)
@@ -92,6 +91,19 @@ def _contents(table: Table, columns: Columns) -> tuple[Floats, dict[str, np.ndar
     return values, keys, unit
 
 
+def _settle_keys(keys: dict[str, np.ndarray], *, has_points: bool) -> None:
+    """Give each key the purpose that its values show, where its name could mean two things."""
+    restless = {key for key, cells in keys.items() if 3 * _changes(cells).sum() > len(cells) + 3}
+    if "take" in restless:  # A "sequence" or "sample id" that counts rows.
+        del keys["take"]
+    if "subject" in restless and has_points and "person" not in keys:  # A "user" who shares frames with another.
+        keys["person"] = keys.pop("subject")
+    elif {"person", "label"} <= keys.keys() and _changes(keys["person"]).sum() + 1 == len(set(keys["person"])):
+        keys.setdefault("subject", keys.pop("person"))  # People who come one after another.
+    if "time" in restless and "frame" in keys and "frame" not in restless:  # A "sample" that numbers whole gestures.
+        keys.setdefault("take", keys.pop("frame"))
+
+
 def _changes(cells: np.ndarray) -> Flags:
     changed: Flags = cells[1:] != cells[:-1]
     return changed
@@ -109,7 +121,7 @@ def _take(table: Table, columns: Columns, values: Floats, keys: dict[str, np.nda
         owned = pl.DataFrame({"frame": places[np.searchsorted(clock[rows], clock)], **owners})
         values, names = gather(path, options, values, names, owned, len(frames))
         stamps = np.interp(frames, clock[rows], keys["time"][rows]) if "time" in keys else frames
-        lines = np.interp(frames, clock[rows], table.lines[first_row + rows])
+        lines: np.ndarray = np.interp(frames, clock[rows], table.lines[first_row + rows])
     else:
         rows = places = np.arange(len(values))
         stamps, lines = keys.get("time", keys.get("frame", rows)), table.lines[first_row:]
@@ -149,10 +161,11 @@ def _seconds(table: Table, columns: Columns, stamps: Floats, lines: np.ndarray, 
         )
         table.problems.add(table.path, int(lines[np.argmax(steps == 0) + 1]), fault)
     table.problems.raise_any()
+    elapsed: Floats = stamps - stamps[0]
     if not is_time:
-        return (stamps - stamps[0]) / assumed_rate(table.path, table.options)
+        return elapsed / assumed_rate(table.path, table.options)
     if columns.time_unit == "clock":
-        return (stamps - stamps[0]).round(9)
+        return elapsed.round(9)
     return to_seconds(table.path, table.options, stamps, name, columns.time_unit)
 
 

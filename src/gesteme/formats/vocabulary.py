@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from gesteme.motion.roles import plain_name
 
-_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _LENGTH = r"[mc]?m|met(?:er|re)s?|px|pixels?|in|norm\w*"
 _SENSOR = re.compile(
@@ -27,7 +27,7 @@ _TIME = r"time_?(stamp|code)?s?|date_?time|elapsed|zeit|temps|tiempo"
 
 # For each purpose, the names that serve it, best first.
 _PURPOSES = {
-    "frame": (rf"(frame|sample|packet|time_?step){_NUMBER}|frames|n_?frame",),
+    "frame": (rf"frame{_NUMBER}|frames|n_?frame", rf"(?!sample_?(id|name))(sample|packet|time_?step){_NUMBER}"),
     "time": (
         rf"{_TIME}|seconds_elapsed|secs?|seconds|millis(econds)?|ms|micros(econds)?|nanos(econds)?|ticks?",
         rf"(?!delta)(.*_)?({_TIME})(_.*)?",
@@ -40,7 +40,9 @@ _PURPOSES = {
         rf"(label|gesture|class|activity|action|sign|exercise){_NUMBER}",
     ),
     "subject": (rf"(subject|participant|user|performer|signer|actor){_NUMBER}",),
-    "take": (rf"(take|trial|rep|repetition|seq|sequence|session|recording|clip|video|example|segment){_NUMBER}",),
+    "take": (
+        rf"(take|trial|rep|repetition|seq|sequence|session|recording|clip|video|example|sample|segment){_NUMBER}",
+    ),
     "person": (rf"(person|body|track|tracking|skeleton|individual|player){_NUMBER}",),
     "part": (rf"hand{_NUMBER}|handedness|hand_(label|type|side)|side", "type|part"),
     "point": (
@@ -128,7 +130,7 @@ def is_sensor(name: str) -> bool:
 def _without_unit(name: str) -> str:
     bracketed = _BRACKETED.search(name)
     if bracketed and not re.fullmatch(r"(?i)[xyz]|\d+", bracketed[1]):
-        return name[: bracketed.start()]
+        return name[: bracketed.start()].rstrip()
     return re.sub(rf"(?<=[_ .][xyzXYZ])[_ ]({_LENGTH})$", "", name)
 
 

@@ -63,7 +63,7 @@ class Layout:
         if lacking:
             raise GestemeError(f"no point is {', '.join(lacking)}; track these joints, or name their columns so")
         joints = [sum(weight * values[:, point] for point, weight in self.sources(name).items()) for name in wanted]
-        return np.stack(joints, axis=1)  # type: ignore[arg-type]
+        return np.stack(joints, axis=1)
 
 
 def _letters(name: str) -> str:

@@ -172,6 +172,8 @@ def _vocabulary(parts: set[tuple[str, str]]) -> list[tuple[str, str, dict[str, s
     leg = _LEG_BONES if spoken(_LEG_BONES["knee"]) and not spoken(_LEG_JOINTS["knee"]) else _LEG_JOINTS
     # Blender's Rigify has no pelvis in the middle: its first spine bone starts there.
     middle = _MIDDLE | {"hip_center": "spine"} if {"spine", "spine006"} <= words else _MIDDLE
+    if {"lowerback", "neck1"} <= words:  # CMU's first neck bone starts in the chest.
+        middle = _MIDDLE | {"shoulder_center": "neck1"}
     limbs = [(side, f"{side}_", table) for side in SIDES for table in (arm, leg, _SIDED, _FINGER_JOINTS)]
     return [("", "", middle), *limbs, *([("", "", _LONE_HAND)] if "" in hands else [])]
 
