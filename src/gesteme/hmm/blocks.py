@@ -1,6 +1,7 @@
 """Sequences in blocks: few enough frames to stay in a core's cache, and cut the same way on any number of threads."""
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ Sequences = Iterable[ArrayLike]
 
 _BLOCK_VALUES = 2**17
 _FEWEST_FRAMES = 1024
+_KIND, _DOUBLE = attrgetter("dtype", "ndim", "flags.c_contiguous"), np.dtype(np.float64)
 
 
 def block_frames(dimensions: int, states: int) -> int:
@@ -38,6 +40,8 @@ class Block(NamedTuple):
             raise GestemeError(f"sequence {self.first + index}, frame {frame}: {error.problem}") from None
 
     def _joined(self, dimensions: int | None) -> Floats:
+        if len(self.sequences) > 1 and (frames := self._joined_bytes(dimensions)) is not None:
+            return frames
         arrays = []
         for number, sequence in enumerate(self.sequences, self.first):
             arrays.append(checks.frames_of(f"sequence {number}", sequence, dimensions))
@@ -45,6 +49,14 @@ class Block(NamedTuple):
             if len(arrays[-1]) != self.lengths[number - self.first]:
                 raise GestemeError(f"sequence {number}: its length is not its number of frames; pass an array")
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+    def _joined_bytes(self, dimensions: int | None) -> Floats | None:
+        """The usual case at once. numpy would hand the GIL back and forth for each array, which stalls every thread."""
+        if set(map(type, self.sequences)) != {np.ndarray} or set(map(_KIND, self.sequences)) != {(_DOUBLE, 2, True)}:
+            return None
+        if {sequence.shape[1] for sequence in self.sequences} != {dimensions}:
+            return None
+        return np.frombuffer(bytearray().join(self.sequences)).reshape(sum(self.lengths), -1)
 
 
 def blocks_of(sequences: Sequences, frames: int) -> Iterator[Block]:

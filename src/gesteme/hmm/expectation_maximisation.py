@@ -28,6 +28,7 @@ Map = Callable[[Callable[[Block], Any], Iterable[Block]], Iterable[Any]]
 _EMISSION_PARTS = ("means", "covariances", "weights", "probabilities")
 EVERYTHING = ("start", "transitions", "emissions")
 _ROUNDING = 1e-10
+_OUT_OF_DIGITS = "training stopped early: the data spans more digits than a float holds; remove extreme outliers"
 
 
 class Fit(NamedTuple):
@@ -88,7 +89,7 @@ def _train(
 ) -> Fit:
     data = survey(sequences, hmm.emission.dimensions)
     floor = absolute_floor(floor, data.variance)
-    return iterate(assign, hmm, sequences, iterations, tolerance * data.frames, update, floor, map)
+    return iterate(assign, hmm, sequences, iterations, data.least_gain(tolerance), update, floor, map)
 
 
 def iterate(
@@ -115,13 +116,10 @@ def iterate(
         expect = partial(_expect, assign, hmm, not parts.isdisjoint(_EMISSION_PARTS))
         score, *counts = reduce(add, map(expect, blocks_of(sequences, hmm.emission.block_frames)))
         if history and score < history[-1] - _ROUNDING * max(abs(score), 1.0):
-            warnings.warn(
-                "training stopped early because a covariance ran out of floating-point precision; "
-                "remove extreme outliers or raise floor=",
-                GestemeWarning,
-                stacklevel=4,
-            )
-            return Fit(previous, history, False)
+            converged = bool(history[-1] - score < least_gain)
+            if not converged:
+                warnings.warn(_OUT_OF_DIGITS, GestemeWarning, stacklevel=4)
+            return Fit(previous, history, converged)
         history.append(float(score))
         if len(history) > 1 and least_gain > 0 and history[-1] - history[-2] < least_gain:
             return Fit(hmm, history, True)

@@ -12,8 +12,8 @@ LOG_2 = math.log(2)
 # log(2) in two parts, the first so short that its product with an exponent is exact even without a fused multiply.
 _LOG_2_HIGH, _LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _ROOT_2 = math.sqrt(2)
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
-_ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13))
+_ATANH_SERIES = tuple(2 / power for power in range(1, 20, 2))
 
 
 @inlined

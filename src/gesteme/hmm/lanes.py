@@ -142,14 +142,23 @@ def load_each(typing: Any, array: Any, index: Any) -> Any:
     return types.UniTuple(types.float64, LANES)(array, index), generate
 
 
+def _load_first(builder: Any, address: Any, count: Any) -> Any:
+    zeros = ir.Constant(ir.VectorType(_DOUBLE, LANES), None)
+    mask = _first_lanes(builder, count)
+    return _call(builder, f"llvm.masked.load.v{LANES}f64.p0", zeros.type, address, _INT(8), mask, zeros)
+
+
+def _store_first(builder: Any, address: Any, count: Any, value: Any) -> None:
+    mask = _first_lanes(builder, count)
+    _call(builder, f"llvm.masked.store.v{LANES}f64.p0", ir.VoidType(), value, address, _INT(8), mask)
+
+
 @_operation
 def load_first(typing: Any, array: Any, index: Any, count: Any) -> Any:
     """At most `count` elements, then zeros. Memory past them is not touched."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, mask = _address(context, builder, signature, arguments, LANES), _first_lanes(builder, arguments[2])
-        zeros = ir.Constant(ir.VectorType(_DOUBLE, LANES), None)
-        return _call(builder, f"llvm.masked.load.v{LANES}f64.p0", zeros.type, address, _INT(8), mask, zeros)
+        return _load_first(builder, _address(context, builder, signature, arguments, LANES), arguments[2])
 
     return _Vector(LANES)(array, index, types.int64), generate
 
@@ -159,10 +168,59 @@ def store_first(typing: Any, array: Any, index: Any, count: Any, value: Any) -> 
     """Write at most `count` lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address, mask = _address(context, builder, signature, arguments, LANES), _first_lanes(builder, arguments[2])
-        _call(builder, f"llvm.masked.store.v{LANES}f64.p0", ir.VoidType(), arguments[3], address, _INT(8), mask)
+        _store_first(builder, _address(context, builder, signature, arguments, LANES), *arguments[2:])
 
     return types.void(array, index, types.int64, value), generate
+
+
+def _row_address(context: Any, builder: Any, signature: Any, arguments: Any, row: int) -> Any:
+    index = builder.add(arguments[1], builder.mul(arguments[2], _LONG(row)))
+    return _address(context, builder, signature, (arguments[0], index), LANES)
+
+
+def _row_length(builder: Any, arguments: Any, row: int) -> Any:
+    return builder.select(builder.icmp_signed("<", _LONG(row), arguments[3]), arguments[4], _LONG(0))
+
+
+@_operation
+def load_columns(typing: Any, array: Any, index: Any, stride: Any, rows: Any, columns: Any) -> Any:
+    """The columns of a square of `LANES` rows, `stride` apart, with zeros beyond `rows` and `columns`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        square = [
+            _load_first(
+                builder, _row_address(context, builder, signature, arguments, row), _row_length(builder, arguments, row)
+            )
+            for row in range(LANES)
+        ]
+        for bit in (1 << power for power in range(LANES.bit_length() - 1)):
+            # Exchange this bit of the row number with the same bit of the lane number.
+            square = [
+                builder.shuffle_vector(
+                    square[row & ~bit],
+                    square[row | bit],
+                    ir.Constant(
+                        ir.VectorType(_INT, LANES),
+                        [(n & ~bit | row & bit) + LANES * bool(n & bit) for n in range(LANES)],
+                    ),
+                )
+                for row in range(LANES)
+            ]
+        return context.make_tuple(builder, signature.return_type, square)
+
+    return types.UniTuple(_Vector(LANES), LANES)(array, *[types.int64] * 4), generate
+
+
+@_operation
+def store_rows(typing: Any, array: Any, index: Any, stride: Any, rows: Any, columns: Any, square: Any) -> Any:
+    """Write a tuple of lanes as rows `stride` apart, as far as `rows` and `columns`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        for row, value in enumerate(cgutils.unpack_tuple(builder, arguments[5])):
+            address = _row_address(context, builder, signature, arguments, row)
+            _store_first(builder, address, _row_length(builder, arguments, row), value)
+
+    return types.void(array, *[types.int64] * 4, square), generate
 
 
 @_operation
@@ -278,12 +336,16 @@ def mantissa_of(typing: Any, value: Any) -> Any:
 
 @_operation
 def polynomial(typing: Any, value: Any, coefficients: Any) -> Any:
-    """The polynomial with this tuple of coefficients, highest power first."""
+    """The polynomial with this tuple of coefficients, lowest power first. Estrin's scheme keeps the wait short."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result, *rest = (_repeat(builder, term, value.width) for term in cgutils.unpack_tuple(builder, arguments[1]))
-        for term in rest:
-            result = _call(builder, f"llvm.fmuladd.v{value.width}f64", result.type, result, arguments[0], term)
-        return result
+        terms = [_repeat(builder, term, value.width) for term in cgutils.unpack_tuple(builder, arguments[1])]
+        power, name = arguments[0], f"llvm.fmuladd.v{value.width}f64"
+        while len(terms) > 1:
+            pairs = zip(terms[::2], terms[1::2], strict=False)
+            left_over = terms[-1:] if len(terms) % 2 else []
+            terms = [_call(builder, name, power.type, high, power, low) for low, high in pairs] + left_over
+            power = builder.fmul(power, power)
+        return terms[0]
 
     return value(value, coefficients), generate

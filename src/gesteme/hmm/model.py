@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -28,6 +28,9 @@ Result = TypeVar("Result")
 class Alignment(NamedTuple):
     states: Indices  # (frames,) all -1 if there is no legal path
     score: float  # the log probability of the path and the frames together
+
+
+_alignment = partial(tuple.__new__, Alignment)  # Three times quicker than the constructor, which holds the GIL.
 
 
 class Sample(NamedTuple):
@@ -108,7 +111,7 @@ class HMM(storage.Storable):
 
         def align(table: Floats, lengths: Indices) -> list[Alignment]:
             path, scores, _ = best_paths(self.graph, table, lengths)
-            return list(map(Alignment._make, zip(split(path, lengths), scores.tolist(), strict=True)))
+            return list(map(_alignment, zip(split(path, lengths), scores.tolist(), strict=True)))
 
         return list(chain.from_iterable(self._each_block(align, sequences)))
 

@@ -1,6 +1,8 @@
 """One pass over the data for what training must know beforehand: its size and its scale."""
 
+import math
 from collections.abc import Iterator
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +24,12 @@ _SAMPLE_FRAMES = 512
 class Survey(NamedTuple):
     frames: int
     variance: Floats  # (dimensions,)
+
+    def least_gain(self, tolerance: float) -> float:
+        """A tolerance for each frame, as one for all of them."""
+        if not isinstance(tolerance, Real) or math.isnan(tolerance):
+            raise GestemeError(f"tolerance={tolerance!r} cannot be used; give a number, or 0 to run every iteration")
+        return float(tolerance) * self.frames
 
 
 def data_variance(sequences: Sequences) -> Floats:
@@ -57,6 +65,8 @@ def survey(sequences: Sequences, dimensions: int | None = None) -> Survey:
         frames += len(values)
     if not frames:
         raise GestemeError("sequences: is empty; give at least one (frames, dimensions) array")
+    if not count.any():
+        raise GestemeError("sequences: every value is missing; give frames with numbers in them")
     return Survey(frames, _usable(scatter / np.maximum(count, 1), mean, np.concatenate(samples)))
 
 

@@ -24,6 +24,8 @@ _METHODS = {"baum-welch": smooth, "viterbi": follow_best_paths}
 _FEWEST_EXAMPLES, _EXAMPLES_PER_GAUSSIAN = 8192, 200
 _FIRST_FLOOR = 1e-2  # A first guess stays this broad, so that a state that began with few frames can still gain others.
 _FARTHEST = 6.0  # In standard deviations. Beyond it an outlier pulls no harder on k-means.
+_STEADIEST = 0.1  # The least noise, in standard deviations, that a dimension is credited with.
+_FIRST_TRIES = 4
 _ERGODIC_DURATION = 5.0
 
 
@@ -31,6 +33,7 @@ class _Examples(NamedTuple):
     """A bounded random sample of frames."""
 
     frames: Floats
+    changes: Floats  # from the frame before, or NaN
     steps: Indices  # each frame's place in its sequence
     lengths: Indices  # and that sequence's length
 
@@ -76,14 +79,14 @@ def train(
     ergodic = topology == "ergodic"
     duration = _ERGODIC_DURATION if ergodic else float(np.median(examples.lengths)) / states
     start, arcs, ends = transitions.topology(topology, states, skips=skips, end=end, duration=duration)
-    standard = _standardise(examples.frames, data.variance)
+    standard = _standardise(examples, data.variance)
 
     def guess(restart: int) -> Emission:
         labels = None if ergodic else _stretches(examples, states, end, random if restart else None)
         if symbols is not None:
             return _guess_categorical(examples.frames[:, 0], labels, states, checks.count("symbols", symbols), random)
         if labels is None:
-            labels = kmeans(standard, states, random)
+            labels = kmeans(standard, states, random, tries=1 if restart else _FIRST_TRIES)
         for state in range(states if components > 1 else 0):
             if len(members := np.flatnonzero(labels == state)):
                 labels[members] += states * kmeans(standard[members], components, random)
@@ -100,7 +103,9 @@ def train(
         return (fit if fit.converged else iterate(assign, fit.model, sequences, 1, 0, (), floor, map)).history[-1]
 
     guesses = (HMM(start, arcs, guess(restart), ends) for restart in range(checks.count("restarts", restarts)))
-    fits = (iterate(assign, g, sequences, iterations, tolerance * data.frames, EVERYTHING, floor, map) for g in guesses)
+    fits = (
+        iterate(assign, g, sequences, iterations, data.least_gain(tolerance), EVERYTHING, floor, map) for g in guesses
+    )
     if restarts == 1:
         return next(fits)
     # Restarts often reach one optimum with its states in another order, and rounding must not choose among them.
@@ -119,17 +124,28 @@ def _draw_examples(sequences: Sequences, data: Survey, wanted: int, random: np.r
     def draw(frames: Floats, lengths: Indices) -> _Examples:
         rows, stops = np.flatnonzero(random.random(len(frames)) < share), lengths.cumsum()
         owners = np.searchsorted(stops, rows, side="right")
-        return _Examples(frames[rows], rows - (stops - lengths)[owners], lengths[owners])
+        steps = rows - (stops - lengths)[owners]
+        changes = np.where(steps[:, None] > 0, frames[rows] - frames[rows - 1], np.nan)
+        return _Examples(frames[rows], changes, steps, lengths[owners])
 
     parts = [block.apply(draw, dimensions) for block in blocks_of(sequences, block_frames(dimensions, 0))]
     return _Examples(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
 
-def _standardise(frames: Floats, variance: Floats) -> Floats:
-    """Frames for k-means: free of units, with outliers drawn in and gaps at the median."""
-    ordered = np.sort(frames, axis=0)
-    medians = ordered[np.count_nonzero(~np.isnan(frames), axis=0) // 2, np.arange(len(variance))]
-    return np.nan_to_num((frames - medians) / np.sqrt(variance)).clip(-_FARTHEST, _FARTHEST)
+def _standardise(examples: _Examples, variance: Floats) -> Floats:
+    """Frames for k-means: free of units, with outliers drawn in and gaps at the median.
+
+    The unit is the usual change from frame to frame, which estimates the spread within a state. In units of the whole
+    spread, a dimension of pure noise would count as much as one that tells the states apart.
+    """
+    spread = np.sqrt(variance)
+    noise = np.fmax(_medians(np.abs(examples.changes)) / spread, _STEADIEST)
+    return np.nan_to_num((examples.frames - _medians(examples.frames)) / spread).clip(-_FARTHEST, _FARTHEST) / noise
+
+
+def _medians(values: Floats) -> Floats:
+    """Each column's median, ignoring NaN. Quicker than numpy's, and silent about an empty column."""
+    return np.sort(values, axis=0)[np.count_nonzero(~np.isnan(values), axis=0) // 2, np.arange(values.shape[1])]
 
 
 def _stretches(examples: _Examples, states: int, end: bool, random: np.random.Generator | None) -> Indices:

@@ -7,7 +7,7 @@ every digit on data far from zero, and is no faster than keeping a block of sums
 import numpy as np
 
 from gesteme.hmm.checks import Floats
-from gesteme.hmm.compiled import borrowing_kernel
+from gesteme.hmm.compiled import borrowing_kernel, inlined
 from gesteme.hmm.lane_math import aligned, whole_lanes
 from gesteme.hmm.lanes import (
     LANES,
@@ -17,10 +17,12 @@ from gesteme.hmm.lanes import (
     fill_tile,
     if_above,
     load,
+    load_columns,
     load_tile,
     multiply_add,
     store,
     store_first,
+    store_rows,
     to_boundary,
 )
 
@@ -90,9 +92,20 @@ def diagonal_scores_with_gaps(frames: Floats, means: Floats, precisions: Floats,
             store_first(table, frame * states + state, states - state, score)
 
 
+@inlined
+def _transpose(
+    source: Floats, start: int, stride: int, rows: int, columns: int, target: Floats, place: int, spacing: int
+) -> None:
+    """Copy a matrix whose rows are `stride` apart from `start`, so that its columns are `spacing` apart from `place`."""
+    for row in range(0, rows, LANES):
+        for column in range(0, columns, LANES):
+            square = load_columns(source, start + row * stride + column, stride, rows - row, columns - column)
+            store_rows(target, place + column * spacing + row, spacing, columns - column, rows - row, square)
+
+
 def tile_work(whiteners: Floats) -> Floats:
     """The workspace that `full_scores` needs."""
-    return np.empty((3 * whiteners.shape[1] + 1) * TILE + LANES)
+    return np.empty((3 * whiteners.shape[1] + len(whiteners)) * TILE + LANES)
 
 
 @borrowing_kernel
@@ -105,20 +118,20 @@ def full_scores(
     Unless it is empty, `whitened` gets the last state's products. A tile holds one frame in each lane.
     """
     count, dimensions = frames.shape
-    size = whiteners.shape[1]
+    states, size = len(means), whiteners.shape[1]
     padding = size - dimensions
     tile = to_boundary(work)
     gaps, products, scores = tile + size * TILE, tile + 2 * size * TILE, tile + 3 * size * TILE
-    for index in range(len(work)):
-        work[index] = 0.0
+    for at in range(gaps, gaps + padding * TILE):
+        work[at] = 0.0
     checksum = fill_tile(0.0)
     for first in range(0, count, TILE):
         lanes = TILE if first + TILE < count else count - first
-        for lane in range(lanes):
-            frame = frames[first + lane]
+        if lanes < TILE:
             for column in range(dimensions):
-                work[np.uint64(tile + column * TILE + lane)] = frame[column]
-        for state in range(len(means)):
+                store(work, tile + column * TILE, fill_tile(0.0))
+        _transpose(frames, first * dimensions, dimensions, lanes, dimensions, work, tile, TILE)
+        for state in range(states):
             for column in range(dimensions):
                 store(
                     work, gaps + (padding + column) * TILE, load_tile(work, tile + column * TILE) - means[state, column]
@@ -147,12 +160,10 @@ def full_scores(
                     store(work, products + (row + 2) * TILE, sum2)
                     store(work, products + (row + 3) * TILE, sum3)
             checksum += squares
-            store(work, scores, multiply_add(squares, -0.5, peaks[state]))
-            for lane in range(lanes):
-                table[np.uint64(first + lane), state] = work[np.uint64(scores + lane)]
+            store(work, scores + state * TILE, multiply_add(squares, -0.5, peaks[state]))
+        _transpose(work, scores, TILE, states, lanes, table, first * states, states)
         if len(whitened):
-            for lane in range(lanes):
-                frame = whitened[first + lane]
-                for column in range(dimensions):
-                    frame[column] = work[np.uint64(products + (padding + column) * TILE + lane)]
+            _transpose(
+                work, products + padding * TILE, TILE, dimensions, lanes, whitened, first * dimensions, dimensions
+            )
     return not any_above(if_above(_ORDINARY, checksum, 0.0, 1.0), 0.0)
