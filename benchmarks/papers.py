@@ -53,7 +53,7 @@ def laban(folder, jobs):
     for name, settings, cv in [
         ("Defaults, 5 folds", "", 5),
         ("`ranking=frames`, as in the paper", "ranking=frames", 5),
-        ("Defaults, new people", "", "subject"),
+        ("Defaults, new people", "background=false", "subject"),  # Quicker, and the scores of clips are the same.
     ]:
         rows.append([name, *(cumulative(run(settings, data, cv, seeds=seeds)) for data, seeds in sets)])
     show("laban: cumulative RR(1) / RR(2) / RR(3)", ["%", "UTKinect", "MSRC-12 iconic", "MSRC-12 metaphoric"], rows)

@@ -7,10 +7,11 @@ import gesteme
 from gesteme import GestemeError, Recognizer, Recording
 from gesteme.evaluation.frames import label_frames
 from gesteme.features.step import Feed
+from gesteme.hmm import Gaussian
 from gesteme.motion import BACKGROUND
 from gesteme.recipes import Lesson
 from gesteme.recipes.angles import Angles
-from gesteme.recipes.class_states import stretches_of
+from gesteme.recipes.class_states import Stretch, plain_matches, stretches_of
 from gesteme.recipes.gestemes import Gestemes
 from gesteme.recipes.laban import Laban
 
@@ -181,6 +182,17 @@ def test_there_is_a_background_state_only_where_there_is_background(taught, rout
     model = Recognizer("laban").fit(routines)
     assert model.classifier_.hmm.states == 5
     assert set(label_frames(model, routines[0].excerpt.whole)) == {*model.classes_, BACKGROUND}
+
+
+def test_background_does_not_change_the_scores_of_clips(routines, strangers):
+    both = [Recognizer(Laban(background=choice)).fit(routines).scores(strangers) for choice in (True, False)]
+    assert_allclose(*both)
+
+
+def test_an_unlabelled_repetition_is_a_plain_match_but_a_stray_frame_is_not():
+    emission, example = Gaussian([[10.0], [0.0]], [[1.0], [1.0]]), Stretch(np.full((3, 1), 10.0), np.zeros(3, int))
+    rest = np.array([0, 0, 10, 0, 0, 0, 10, 10, 10, 0.0])[:, None]
+    assert np.flatnonzero(plain_matches(emission, [example], rest)).tolist() == [6, 7, 8]
 
 
 def test_withheld_gestures_reach_no_state(routines):

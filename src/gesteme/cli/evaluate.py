@@ -62,6 +62,11 @@ def evaluate(
     data = read_dataset(dataset, read, report)
     with progress_bar("Testing") as progress:
         results = compare(models, data, cv, task=_function_of(task), seed=seed, jobs=jobs, progress=progress)
+    if report:
+        from gesteme.evaluation.report import write_report
+
+        write_report(report, results, title=dataset.resolve().name, models=models, data=data)
+        say(f"wrote {report}")
     first, *others = results.values()
     if as_json:
         summaries = [{"name": name, **result.summary()} for name, result in results.items()]
@@ -71,11 +76,6 @@ def evaluate(
         for table in () if others else detail_tables(first):
             print()
             print_table(*table)
-    if report:
-        from gesteme.evaluation.report import write_report
-
-        write_report(report, results, title=dataset.resolve().name, models=models, data=data)
-        say(f"wrote {report}")
 
 
 def _function_of(task: Task) -> Callable[..., Any]:

@@ -52,11 +52,11 @@ def features(
     if degrees:
         angular = [kind is Kind.angles or name == "tilt" for name in measured.names]
         measured.values[:, angular] = np.degrees(measured.values[:, angular])
+    if plot:
+        _plot(measured, kind, file.name, plot)
     write_table(
         output or sys.stdout, {"time": measured.times, **dict(zip(measured.names, measured.values.T, strict=True))}
     )
-    if plot:
-        _plot(measured, kind, file.name, plot)
 
 
 def _plot(measured: "Recording", kind: Kind, title: str, path: Path) -> None:

@@ -1,6 +1,6 @@
 """Which examples show best why a model fails."""
 
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ class Mistake(NamedTuple):
 
 
 def worst_mistakes(result: Evaluation, count: int = 8) -> list[Mistake]:
-    """The clips whose true class lost by most, with no more than two of any one confusion."""
+    """The clips whose true class lost by most, with no more than two of any one confusion, by different people."""
     scores, truth, correct = result.scores, result.truth, result.correct
     found, own = scores.argmax(axis=1), scores[np.arange(len(scores)), truth]
     rivals = np.where(np.arange(len(result.classes)) == truth[:, None], -np.inf, scores)
@@ -31,12 +31,14 @@ def worst_mistakes(result: Evaluation, count: int = 8) -> list[Mistake]:
         rows = np.flatnonzero(correct & (truth == target))
         return int(rows[np.argsort(margins[rows])[len(rows) // 2]]) if len(rows) else None
 
-    shown: Counter[tuple[int, int]] = Counter()
+    subjects = result.data.subjects
+    people = subjects if subjects is not None and len(set(subjects)) > 1 else np.arange(len(scores))
+    shown: defaultdict[tuple[int, int], set[object]] = defaultdict(set)
     mistakes: list[Mistake] = []
     for row in np.argsort(margins, kind="stable"):
-        confusion = (truth[row], found[row])
-        if not correct[row] and shown[confusion] < _PER_CONFUSION and len(mistakes) < count:
-            shown[confusion] += 1
+        alike = shown[truth[row], found[row]]
+        if not correct[row] and people[row] not in alike and len(alike) < _PER_CONFUSION and len(mistakes) < count:
+            alike.add(people[row])
             place = int((scores[row] >= own[row]).sum()) if np.isfinite(own[row]) else None
             mistakes.append(Mistake(int(row), typical(found[row]), typical(truth[row]), place))
     return mistakes

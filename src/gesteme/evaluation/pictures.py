@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from sklearn.base import clone
 
 from gesteme.evaluation.studies import feature_components
+from gesteme.features import Standardize
 from gesteme.figures.clips import CHANNEL_COLORS, channel_curves, pose_row, pose_strip
 from gesteme.figures.features import correlation_circle
 from gesteme.model.class_states import ClassStates
@@ -63,8 +64,7 @@ class ClipPainter:
         # Files may order their columns differently, and a colour must mean one channel throughout.
         names = [name for name, _ in self.legend if name in clip.names] or list(clip.names)
         tables = [other.values[:, [other.names.index(name) for name in names]] for other in alike]
-        everything = np.concatenate(tables)
-        return channel_curves(Recording(tables[0], clip.times), np.fmin.reduce(everything), np.fmax.reduce(everything))
+        return channel_curves(clip.times, Standardize.fit(np.concatenate(tables[1:] or tables))(tables[0]))
 
 
 def recipe_insight(model: Recognizer, data: Dataset) -> dict[str, Any]:
@@ -73,7 +73,7 @@ def recipe_insight(model: Recognizer, data: Dataset) -> dict[str, Any]:
     if isinstance(recipe, Laban):
         fitted = clone(model).fit(data)
         return {"key_poses": _key_poses(fitted.classifier_, fitted.classes_.tolist())}
-    if isinstance(recipe, Angles) and len(recipe.measure().names) > 1:
+    if isinstance(recipe, Angles) and not model.track and len(recipe.measure().names) > 1:
         names, components = feature_components(data, recipe)
         circle = data_uri(correlation_circle(names, components.correlations, components.shares))
         return {"components": {"names": names, "circle": circle, **components._asdict()}}

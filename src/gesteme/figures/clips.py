@@ -40,14 +40,13 @@ def pose_strip(recording: Recording, up: str = "y") -> Figure:
     return pose_row(upright(bridge_gaps(recording.values)[frames], up), recording.layout)
 
 
-def channel_curves(recording: Recording, low: Floats, high: Floats) -> Figure:
-    """The first channels in `CHANNEL_COLORS`, each in a lane of its own that runs from its `low` to its `high`."""
+def channel_curves(times: Floats, z_scores: Floats) -> Figure:
+    """The first of `(frames, channels)` z-scores in `CHANNEL_COLORS`, each in a lane four deviations wide."""
     figure = Figure(figsize=_STRIP_INCHES)
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
-    shares = (recording.values - low) / np.where(high > low, high - low, 1)
-    lanes = list(zip(shares.T, CHANNEL_COLORS, strict=False))
+    lanes = list(zip(z_scores.T / 4, CHANNEL_COLORS, strict=False))
     for lane, (share, color) in enumerate(lanes):
-        axes.plot(recording.times, share - lane, color=color, linewidth=1.2)
-    axes.set_ylim(0.9 - len(lanes), 1.1)
+        axes.plot(times, share - lane, color=color, linewidth=1.2)
+    axes.set_ylim(-len(lanes), 1)
     return figure

@@ -40,7 +40,7 @@ def correlation_circle(names: Sequence[str], correlations: Floats, shares: Float
         for row, height in zip(mine, _spaced(correlations[mine, 1]), strict=True):
             tip = (float(correlations[row, 0]), float(correlations[row, 1]))
             axes.annotate("", tip, (0, 0), arrowprops={"arrowstyle": "->", "color": "#0072b2", "shrinkA": 0})
-            axes.plot([tip[0], 1.05 * side], [tip[1], height], color="#bbbbbb", linewidth=0.6, linestyle=":")
+            axes.plot([tip[0], 1.05 * side], [tip[1], height], color="#888888", linewidth=0.7, linestyle=":")
             align = "left" if side > 0 else "right"
             axes.text(1.07 * side, height, names[row], ha=align, va="center", fontsize=9, parse_math=False)
     axes.set(xlim=(-2, 2), ylim=(-1.2, 1.2), aspect="equal", xticks=(-1, 0, 1), yticks=(-1, 0, 1))

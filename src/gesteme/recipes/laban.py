@@ -15,19 +15,18 @@ from gesteme.features.filling import FillFromOthers
 from gesteme.features.geometry import body_height, ratio
 from gesteme.features.laban import LABAN_NEEDS, LabanFeatures
 from gesteme.features.measures import LABAN_SMOOTHING, usual_joints
-from gesteme.hmm import HMM, baum_welch
+from gesteme.hmm import HMM, baum_welch, data_variance
 from gesteme.model import ClipLike, Intake
 from gesteme.model.class_states import ClassStates
 from gesteme.motion.roles import BODY_ROLES
 from gesteme.recipes.bodies import RATE, body_intake, measured_rows
-from gesteme.recipes.class_states import Stretch, state_gaussians, stretches_of, supervised_start
+from gesteme.recipes.class_states import Stretch, state_gaussians, stretches_of, supervised_start, with_background
 from gesteme.recipes.key_poses import key_poses
 from gesteme.recipes.lesson import Lesson
 from gesteme.recipes.parameters import check_choice, check_count, check_number
 from gesteme.recipes.recipe import Recipe
 
 MAX_KEY_POSES = 400
-_LEAST_BACKGROUND_SECONDS = 1.0
 
 
 @dataclass(eq=False, repr=False)
@@ -109,15 +108,14 @@ class Laban(Recipe):
         return rows
 
     def _fit_hmm(self, lesson: Lesson, features: Pipeline, taught: Stretch, cuts: Integers) -> HMM:
-        count = len(lesson.classes)
+        ridge = self.ridge * float(data_variance([taught.vectors]).mean())
+        emission = state_gaussians(*taught, len(lesson.classes), ridge)
         stretches = list(map(Stretch, np.split(taught.vectors, cuts), np.split(taught.states, cuts)))
         if self.background:
             scenes = stretches_of(lesson, features, stretches)
-            rest = np.concatenate([taught.vectors[:0], *(vectors[states == count] for vectors, states in scenes)])
-            if np.isfinite(rest[:, 0]).sum() >= _LEAST_BACKGROUND_SECONDS * RATE:
-                taught = Stretch(np.concatenate([taught.vectors, rest]), np.append(taught.states, [count] * len(rest)))
-                stretches, count = scenes, count + 1
-        start = supervised_start(state_gaussians(*taught, count, self.ridge), stretches, self.stay)
+            if extended := with_background(emission, stretches, scenes, ridge):
+                emission, stretches = extended, scenes
+        start = supervised_start(emission, stretches, self.stay)
         update = ["transitions", "emissions"] if self.update == "all" else ["transitions"]
         sequences = [stretch.vectors for stretch in stretches]
         return baum_welch(start, sequences, iterations=self.iterations, update=update, floor=self.ridge).model
