@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gesteme.formats import load, load_dataset
     from gesteme.model import Model, load_model
     from gesteme.motion import Dataset, Event, Prediction, Recording
+    from gesteme.motion.video import Video
     from gesteme.recognizer import Recognizer
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Prediction",
     "Recognizer",
     "Recording",
+    "Video",
     "evaluate",
     "features",
     "hmm",
@@ -38,6 +40,7 @@ _HOMES = {
     "formats": ("load", "load_dataset"),
     "model": ("Model", "load_model"),
     "motion": ("Dataset", "Event", "Prediction", "Recording"),
+    "motion.video": ("Video",),
     "recognizer": ("Recognizer",),
 }
 

@@ -15,7 +15,9 @@ from gesteme.model import Chooser, Classifier, ClipLike, Intake, Model, Stream
 from gesteme.model.judge import Judge
 from gesteme.model.model import checked_clips
 from gesteme.motion import BACKGROUND, Event, Label, Prediction
+from gesteme.motion.recording import DEFAULT_RATE
 from gesteme.recipes import Lesson, Recipe, recipe_named
+from gesteme.recipes.advice import Advice
 from gesteme.recipes.lesson import Progress
 from gesteme.recipes.listening import fit_listening
 from gesteme.recipes.sides import on_one_side
@@ -25,20 +27,21 @@ _finishing = threading.RLock()
 
 
 class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Learns gestures from labelled clips: Recordings, Videos, or frames-first arrays at `rate` frames a second.
+    """Learns gestures from labelled clips: Recordings, Videos, or frames-first arrays.
 
+    `rate` is the frames a second of arrays: by default that of the training recordings, or 30 if they are arrays too.
     `recipe` is a name (auto, laban, gestemes, angles, pseudo3d, moments) or an object from `gesteme.recipes`.
-    With `mirror`, a gesture counts on either side of the body. With `track` ("body" or "hands"), video becomes landmarks.
+    With `mirror`, a gesture counts on either side. With `track` ("body" or "hands"), video becomes landmarks.
 
     `fit` learns the forced choice. Rejection and spotting take a few seconds more, which cross-validation has no use
-    for, so they are learned from the same clips when first needed: by `recognize`, `spot`, `stream`, `save` or `model_`.
+    for, so they are learned from the same clips on first need: by `recognize`, `spot`, `stream`, `save` or `model_`.
     """
 
     def __init__(
         self,
         recipe: str | Recipe = "auto",
         *,
-        rate: float = 30.0,
+        rate: float | None = None,
         mirror: bool = False,
         track: str | None = None,
         seed: int = 0,
@@ -65,7 +68,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             from gesteme.recipes.tracked import track_clips
 
             clips = track_clips(clips, self.track)
-        lesson = Lesson.of(clips, labels, recipe.intake(clips, float(self.rate)), int(self.seed), progress)
+        lesson = Lesson.of(clips, labels, recipe.intake(clips, float(self.rate or _usual_rate(clips))), int(self.seed), progress)
         lesson, mirror = on_one_side(lesson) if self.mirror else (lesson, None)
         intake = lesson.intake
         if self.track:
@@ -84,7 +87,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with _finishing:
             if self._unfinished:
                 recipe, lesson = self._unfinished
-                gate, spotter, self._held_out = fit_listening(lesson, self._chooser.classifier)
+                gate, spotter, self._advice = fit_listening(lesson, self._chooser.classifier)
                 settings = {**recipe.get_params(), "mirror": self._chooser.judge.mirror is not None}
                 examples = tuple(np.bincount(lesson.targets).tolist())
                 self._chooser = Model(
@@ -100,6 +103,11 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 self._unfinished = None
         assert isinstance(self._chooser, Model)
         return self._chooser
+
+    @property
+    def advice_(self) -> list[Advice]:
+        """Examples that look mislabelled, classes that are hard to tell apart, and what to record next."""
+        return self._advice if self.model_ else []
 
     @property
     def classifier_(self) -> Classifier:
@@ -150,13 +158,21 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Write a file for `gesteme.load_model`."""
         self.model_.save(path)
 
+    def __getstate__(self) -> Any:
+        if self.__sklearn_is_fitted__():
+            _ = self.model_  # Otherwise a pickle would carry the training clips.
+        return super().__getstate__()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_chooser")
+
     @property
     def _fitted(self) -> Chooser:
         check_is_fitted(self)
         return self._chooser
 
     def _checked_recipe(self) -> Recipe:
-        if not (isinstance(self.rate, int | float | np.number) and 0 < self.rate < np.inf):
+        if self.rate is not None and not (isinstance(self.rate, int | float | np.number) and 0 < self.rate < np.inf):
             raise GestemeError(f"rate must be a positive number of frames a second, not {self.rate!r}")
         if not (isinstance(self.seed, int | np.integer) and self.seed >= 0):
             raise GestemeError(f"seed must be a whole number from 0, not {self.seed!r}")
@@ -164,6 +180,11 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise GestemeError(f"mirror must be true or false, not {self.mirror!r}")
         recipe: Recipe = clone(self.recipe) if isinstance(self.recipe, Recipe) else recipe_named(self.recipe)
         return recipe
+
+
+def _usual_rate(clips: Sequence[Any]) -> float:
+    rates = [getattr(clip, "rate", DEFAULT_RATE) for clip in clips[:: 1 + len(clips) // 50]]
+    return float(f"{np.median(rates):.4g}")
 
 
 def _labels_of(clips: Any, labels: Any, count: int) -> list[Label]:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,11 +10,15 @@ import typer
 from gesteme.errors import GestemeError
 
 if TYPE_CHECKING:
-    from gesteme.motion import Dataset
+    from gesteme.motion import Clip, Dataset
     from gesteme.recognizer import Recognizer
 
 DatasetPath = Annotated[Path, typer.Argument(metavar="DATASET", help="A data-set folder, or its labels file.")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file written by gesteme train.")]
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Recordings or videos.")]
+Track = Annotated[
+    str | None, typer.Option("--track", metavar="body|hands", help="Learn from the landmarks in video, not its pixels.")
+]
 RecipeName = Annotated[str, typer.Option("--recipe", help="auto, laban, gestemes, angles, pseudo3d or moments.")]
 Param = Annotated[
     list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the recipe. Repeatable.")
@@ -53,6 +58,18 @@ def read_dataset(path: Path, read: list[str] | None, *outputs: Path | None) -> "
     return data
 
 
+def read_clips(files: list[Path], read: list[str] | None) -> Iterator["Clip"]:
+    """Load files one at a time, with a progress bar."""
+    from gesteme.cli.output import progress_bar
+    from gesteme.formats import load, parse_options
+
+    options = parse_options(read)
+    with progress_bar("Reading") as progress:
+        for done, file in enumerate(files):
+            progress(done, len(files))
+            yield load(file, **options)
+
+
 def parse_value(text: str) -> Any:
     """A number, true, false, none, a word, or a comma-separated list of these."""
     if "," in text:
@@ -63,12 +80,12 @@ def parse_value(text: str) -> Any:
         return text.strip()
 
 
-def make_recognizer(recipe: str, settings: list[str] | None) -> "Recognizer":
+def make_recognizer(recipe: str, settings: list[str] | None, track: str | None = None) -> "Recognizer":
     """From `--recipe` and `--param`. A name is the recipe's parameter, or failing that the recogniser's."""
     from gesteme.recipes import recipe_named
     from gesteme.recognizer import Recognizer
 
-    recognizer = Recognizer(recipe_named(recipe))
+    recognizer = Recognizer(recipe_named(recipe), track=track)
     known = {key.removeprefix("recipe__"): key for key in sorted(recognizer.get_params(), key=len) if key != "recipe"}
     for setting in settings or ():
         name, equals, text = setting.partition("=")

@@ -47,6 +47,14 @@ def make_folds(data: Dataset, cv: Any = None, seed: int = 0) -> Folds:
     return _stratified(data.labels, int(cv), seed)
 
 
+def rows_in_split(data: Dataset, name: str) -> Integers:
+    """The rows whose `split` is `name`."""
+    splits = np.char.lower(data.columns.get("split", np.array([])).astype(str))
+    if name.lower() not in splits:
+        raise GestemeError(f"no row's split is {name!r}; the data set has {', '.join(sorted(set(splits))) or 'none'}")
+    return np.flatnonzero(splits == name.lower())
+
+
 def _filled_column(data: Dataset, name: str) -> NDArray[np.str_]:
     if name not in data.columns:
         raise GestemeError(f"the data set has no {name} column; add one to labels.csv, or use cv=5")

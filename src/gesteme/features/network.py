@@ -30,9 +30,10 @@ class NetworkScores(Step):
 
 @dataclass(frozen=True, eq=False)
 class EmissionScores(Step):
-    """An emission's log densities, relative to the frame's best."""
+    """An emission's log densities times `weight`, relative to the frame's best."""
 
     emission: Emission
+    weight: float
 
     def __call__(self, frames: Floats) -> Floats:
-        return _below_best(self.emission.score(frames))
+        return _below_best(self.weight * self.emission.score(frames))

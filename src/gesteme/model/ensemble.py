@@ -26,7 +26,7 @@ class Ensemble(Classifier):
     summarizer: Summarizer
     ridge: Affine
     states: Affine
-    """From a frame of a sketch to a log score for each state of each class. They share a covariance, so it is linear."""
+    """From a frame of a sketch to a log score for each state of each class. One covariance makes it linear."""
 
     def scores(self, clips: Sequence[Floats]) -> Floats:
         return self.summaries_and_scores(clips)[1]

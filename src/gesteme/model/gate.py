@@ -13,7 +13,7 @@ from gesteme.storage import Storable
 
 @dataclass(frozen=True, eq=False)
 class Gate(Storable):
-    """A ridge regression on clips' summaries, taught with counterexamples, and what its scores meant on held-out clips."""
+    """A ridge regression on clips' summaries, taught with counterexamples and calibrated on held-out clips."""
 
     summarizer: Summarizer | None
     """None if the classifier's own summaries serve."""

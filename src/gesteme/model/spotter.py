@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gesteme.arrays import Floats, Integers
+from gesteme.arrays import Flags, Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features import Pipeline
 from gesteme.hmm import Graph, kernel, viterbi_step
 from gesteme.storage import Storable
+
+CONTINUATION_SECONDS = 0.3
 
 # What the best path into a state remembers: where its gesture under way began and how well it has fitted so far,
 # then the class, bounds and fit of the last gesture that it finished.
@@ -41,14 +43,17 @@ class Spotter(Storable):
     """How far through its gesture each state is. A state at 1 ends the gesture, and is charged for its duration."""
     durations: Floats
     """`(classes, 2)` the mean and deviation of the logarithm of each class's length in frames."""
+    open_ended: Flags
+    """The classes that go on for as long as the performer likes, so that one straight after another is the same one."""
     delay: int
     """Frames to wait after a gesture's end, in case it goes on."""
-    threshold: float
+    threshold: float = 0.0
     """The gate's evidence that a candidate needs."""
 
     def __post_init__(self) -> None:
         fitting = {self.columns.shape, self.owners.shape, self.progress.shape} == {(self.graph.states,)}
         whole = self.columns.dtype.kind == self.owners.dtype.kind == "i" and self.durations.shape[1:] == (2,)
+        whole = whole and self.open_ended.shape == (len(self.durations),)
         if not (fitting and whole and -1 <= self.owners.min() <= self.owners.max() < len(self.durations)):
             raise GestemeError("the spotter's arrays do not fit its graph")
 
@@ -74,7 +79,7 @@ class Search:
         rows = table.take(spotter.columns, axis=1) + self._biases
         best = np.empty((len(rows), 6))
         arcs = graph.first_arc, graph.sources, graph.log_weights, graph.log_start
-        states = spotter.owners, spotter.progress, spotter.durations
+        states = spotter.owners, spotter.progress, spotter.durations, spotter.open_ended
         _pass_tokens(*arcs, *states, rows, self.frames, self._scores, self._memories, self._came_from, best)
         seen = self.frames + 1 + np.arange(len(rows))
         self.frames += len(rows)
@@ -122,6 +127,7 @@ def _pass_tokens(
     owners: Integers,
     progress: Floats,
     durations: Floats,
+    open_ended: Flags,
     rows: Floats,
     first_frame: int,
     scores: Floats,
@@ -151,8 +157,8 @@ def _pass_tokens(
             memory[_FITTING] += rows[row, state] - rows[row, 0]
             if owner >= 0 and progress[state] >= 1:
                 deviations = (np.log(t + 1 - memory[_BEGAN]) - durations[owner, 0]) / durations[owner, 1]
-                # A pose may be held for any time, so only haste is charged in full.
-                scores[now, state] -= 2 * (deviations**2 if deviations < 0 else min(deviations**2, 1.0))
+                # People hesitate and hold poses, so only haste is charged in full.
+                scores[now, state] -= 2 * min(deviations, 1.0 if open_ended[owner] else 2.0) ** 2
             if scores[now, state] > scores[now, leader]:
                 leader = state
         top = scores[now, leader]

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from gesteme.errors import GestemeError
 from gesteme.features.step import Feed
 from gesteme.model.gate import strictness
 from gesteme.model.intake import ClipLike
-from gesteme.model.spotter import Candidate, Search
+from gesteme.model.spotter import CONTINUATION_SECONDS, Candidate, Search
 from gesteme.motion import Event, Label
 from gesteme.motion.resampling import bridge_gaps
 
@@ -60,7 +60,7 @@ class Stream:
         values = self._conform(frame).reshape(1, -1)
         events = self.close() if not -_LATE_SECONDS <= time - self._latest <= self._break else []
         if time >= self._latest and not np.isnan(values).all():
-            events += self._take(values, np.array([time]))
+            events += self._take(values, np.array([time]), revising=False)
         state = self._stretch.under_way() if self._stretch else None
         return Update(events, None, 0.0) if state is None else Update(events, self._model.classes[state[0]], state[1])
 
@@ -81,30 +81,38 @@ class Stream:
             # Slow input is cut up too, since it swells when resampled.
             slices = np.diff(times * self._model.intake.rate // _SLICE_FRAMES, prepend=-1) > 0
             bounds = [*np.flatnonzero(breaks | slices), len(times)]
-            for first, stop in zip(bounds, bounds[1:], strict=False):
+            for first, stop in pairwise(bounds):
                 events += self.close() if breaks[first] else []
-                events += self._take(values[first:stop], times[first:stop])
-        return events + self.close()
+                events += self._take(values[first:stop], times[first:stop], revising=True)
+        return list({event.start: event for event in events + self.close()}.values())
 
-    def _take(self, values: Floats, times: Floats) -> list[Event]:
-        self._stretch = self._stretch or _Stretch(self._model, self._strictness)
+    def _take(self, values: Floats, times: Floats, *, revising: bool) -> list[Event]:
+        self._stretch = self._stretch or _Stretch(self._model, self._strictness, revising)
         self._latest = float(times[-1])
         return self._stretch.push(values, times)
+
+
+class _Found(NamedTuple):
+    target: int
+    first: int
+    stop: int
+    confidence: float
 
 
 class _Stretch:
     """Input without a break."""
 
-    def __init__(self, model: "Model", strictness: float) -> None:
+    def __init__(self, model: "Model", strictness: float, revising: bool) -> None:
+        """If `revising`, an event that turns out to go on is given again, with the same start and a later end."""
         assert model.spotter is not None
-        self._model = model
+        self._model, self._spotter, self._revising = model, model.spotter, revising
         self._threshold = model.spotter.threshold * strictness
         self._resampler = model.intake.resampler()
         self._feed = Feed(model.classifier.features.then(model.spotter.scoring))
         self._search = Search(model.spotter, bias=strictness - 1)
         self._recent: deque[Floats] = deque()
         self._forgotten = 0
-        self._last = (0, 0)  # the frames of the last event
+        self._last = _Found(-1, 0, 0, 0.0)
 
     def push(self, values: Floats, times: Floats) -> list[Event]:
         frames = self._resampler.push(values, times)
@@ -115,7 +123,10 @@ class _Stretch:
 
     def under_way(self) -> tuple[int, float] | None:
         found = self._search.under_way()
-        return None if found is None or self._repeats(found[1], self._search.frames) else (found[0], found[2])
+        return None if found is None or self._is_old(*found[:2]) else (found[0], found[2])
+
+    def _is_old(self, target: int, first: int) -> bool:
+        return not self._spotter.open_ended[target] and self._continues(target, first, self._search.frames)
 
     def _advance(self, frames: Floats, *, last: bool) -> list[Event]:
         frames = frames.reshape(-1, *self._model.intake.shape)
@@ -130,13 +141,22 @@ class _Stretch:
     def _judged(self, candidates: list[Candidate]) -> list[Event]:
         model, events = self._model, []
         labels, evidence = model.judge.verdicts([self._frames_of(candidate) for candidate in candidates], model.gate)
-        for candidate, label, strength in zip(candidates, labels, evidence, strict=True):
-            if strength + support(candidate, label) >= self._threshold and not self._repeats(*candidate[1:3]):
-                self._last = max(candidate.first, self._last[1]), candidate.stop
-                start, end = (self._resampler.origin + frame / model.intake.rate for frame in self._last)
+        for candidate, label, strength in zip(candidates, labels.tolist(), evidence, strict=True):
+            if strength + _support(candidate, label) <= self._threshold:
+                continue
+            last = self._last
+            if not self._continues(label, candidate.first, candidate.stop):
                 confidence = float(model.gate.confidence(strength))
-                events.append(Event(model.classes[label], round(start, 6), round(end, 6), confidence))
+                self._last = _Found(label, max(candidate.first, last.stop), candidate.stop, confidence)
+                events.append(self._event(self._last))
+            elif label == last.target:
+                self._last = last._replace(stop=candidate.stop)
+                events += [self._event(self._last)] if self._revising else []
         return events
+
+    def _event(self, found: _Found) -> Event:
+        start, end = (round(self._resampler.origin + frame / self._model.intake.rate, 6) for frame in found[1:3])
+        return Event(self._model.classes[found.target], start, end, found.confidence)
 
     def _frames_of(self, candidate: Candidate) -> Floats:
         """A gesture that outlasts the memory is judged by its end, in a file as it would be live."""
@@ -144,11 +164,14 @@ class _Stretch:
         stop = max(candidate.stop, first + 1)
         return bridge_gaps(np.stack(list(islice(self._recent, first - self._forgotten, stop - self._forgotten))))
 
-    def _repeats(self, first: int, stop: int) -> bool:
-        """Whether these frames are the last event again, as when the best path changes its mind about its end."""
-        return self._last[1] - first > 0.3 * min(stop - first, self._last[1] - self._last[0])
+    def _continues(self, target: int, first: int, stop: int) -> bool:
+        """Whether these frames are the last event again, as when it paused and the best path took that for its end."""
+        last = self._last
+        if target == last.target and self._spotter.open_ended[target]:
+            return first - last.stop <= CONTINUATION_SECONDS * self._model.intake.rate
+        return last.stop - first > 0.3 * min(stop - first, last.stop - last.first)
 
 
-def support(candidate: Candidate, label: int) -> float:
+def _support(candidate: Candidate, label: int) -> float:
     """What the spotter's own opinion adds to the gate's evidence."""
-    return 0.0
+    return 0.1 * (min(candidate.fit / (candidate.stop - candidate.first), 6) - 3) - 0.1 * (candidate.target != label)

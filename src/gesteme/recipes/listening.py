@@ -2,65 +2,85 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from gesteme.arrays import Flags
 from gesteme.features.sketch import PoseSketcher
 from gesteme.model import Classifier
+from gesteme.model.class_states import ClassStates
 from gesteme.model.ensemble import Ensemble
 from gesteme.model.gate import Gate
-from gesteme.model.spotter import Candidate, Spotter
+from gesteme.model.spotter import CONTINUATION_SECONDS, Spotter
+from gesteme.recipes.advice import Advice, advise
 from gesteme.recipes.ensemble import fit_summarizer
-from gesteme.recipes.lesson import NOTHING, WITHHELD, Lesson, Scene
+from gesteme.recipes.frame_spotting import frame_label_spotter
+from gesteme.recipes.lesson import NOTHING, Lesson, Scene
 from gesteme.recipes.rehearsal import Rehearsal, at_another_speed
-from gesteme.recipes.rejection import GateTrainer, HeldOut, Summaries
-from gesteme.recipes.spotting import SpotterTrainer, candidates_in
+from gesteme.recipes.rejection import GateTrainer, Summaries
+from gesteme.recipes.repertoire import Repertoire
+from gesteme.recipes.scouting import scout
+from gesteme.recipes.spotting import SpotterTrainer
 
 _MOST_SCENE_FRAMES = 250_000
-_MOST_FOUND = 800
+_REHEARSED_FRAMES = 10_000, 60_000
 _SCOUT_STEPS = 300
 _STEPS = 1000
-_PLAIN = 1.0
-_REHEARSED = 0.5
-_SCOUT_BIAS = -1.0
+# A spotter that has seen this much real background raises fewer false alarms, so the gate can be kinder to it.
+_AMPLE_BACKGROUND_SECONDS = 120
+_KINDNESS = 0.25
 
 
 class Listening(NamedTuple):
     gate: Gate
     spotter: Spotter | None
-    held_out: HeldOut
+    advice: list[Advice]
 
 
 def fit_listening(lesson: Lesson, classifier: Classifier) -> Listening:
     """The gate and the spotter, both learned on the classifier's own features."""
     rng, rate = np.random.default_rng(lesson.seed), lesson.intake.rate
     examples = [np.nan_to_num(classifier.features(example)) for example in lesson.examples]
-    shared = isinstance(classifier, Ensemble)
     summarizer = classifier.summarizer if isinstance(classifier, Ensemble) else fit_summarizer(examples, rate)
     bones = summarizer.sketcher.bones if isinstance(summarizer.sketcher, PoseSketcher) else None
-    moves = 0 if bones is None else 3
-    gates = GateTrainer(summarizer, examples, lesson.targets, lesson.groups, moves, lesson.seed)
-    gate, held_out = gates.fit()
-    spotter = None
+    repertoire = Repertoire(examples, lesson.targets, lesson.groups, rate, bones)
+    scenes = _scenes_with_background(lesson, classifier, rng)
+    gates = GateTrainer(summarizer, repertoire, scenes, rng)
+    spotter, found = None, None
     if not classifier.features.needs_whole_clip:
-        spotters = SpotterTrainer(examples, lesson.targets, rate, bones)
-        scenes = _real_scenes(lesson, classifier, rng)
+        spotter, found = _fit_spotter(classifier, repertoire, scenes, gates, rng)
+    gate, held_out = gates.fit(found)
+    if spotter:
+        seconds = sum((scene.targets == NOTHING).sum() for scene in scenes) / rate
+        kindness = _KINDNESS * min(1, seconds / _AMPLE_BACKGROUND_SECONDS)
+        spotter = replace(spotter, threshold=gate.threshold * (1 - kindness))
+    gate = gate if isinstance(classifier, Ensemble) else replace(gate, summarizer=summarizer)
+    return Listening(gate, spotter, advise(lesson, held_out))
+
+
+def _fit_spotter(
+    classifier: Classifier, repertoire: Repertoire, scenes: list[Scene], gates: GateTrainer, rng: np.random.Generator
+) -> tuple[Spotter, Summaries | None]:
+    open_ended = repertoire.open_ended & ~_repeated_at_once(scenes, repertoire)
+    amount = int(np.clip(4 * sum(map(len, repertoire.examples)), *_REHEARSED_FRAMES))
+    rehearsal = Rehearsal(repertoire, open_ended, rng)
+    if isinstance(classifier, ClassStates):
+        pauses = [scene.frames[scene.targets == NOTHING] for scene in rehearsal.scenes(_REHEARSED_FRAMES[0])]
+        return frame_label_spotter(classifier, np.concatenate(pauses), repertoire.rate), None
+    trainer, rehearsed, found = SpotterTrainer(repertoire, open_ended), rehearsal.scenes(amount), None
+    if scenes:
+        scenes, found = scout(scenes, trainer.fit(rehearsed, _SCOUT_STEPS, rng), gates, rng)
         real = sum(len(scene.frames) for scene in scenes)
-        amount = np.clip(4 * sum(map(len, examples)), 10_000, 60_000)
-        rehearsed = Rehearsal(examples, lesson.targets, lesson.groups, rate, moves, lesson.seed).scenes(amount)
-        if scenes:
-            scout = spotters.fit(rehearsed, _SCOUT_STEPS, lesson.seed)
-            scenes, found = _scouted(scenes, scout, gates, gate, rng)
-            gate, held_out = gates.fit(*found)
-            scenes += [at_another_speed(scene, moves, rng) for scene in scenes for _ in range(min(2, 100_000 // real))]
-            rehearsed = rehearsed[: max(1, round(len(rehearsed) * _REHEARSED))]
-        spotter = spotters.fit(scenes + rehearsed, _STEPS, lesson.seed)
-    return Listening(replace(gate, summarizer=None if shared else summarizer), spotter, held_out)
+        copies = min(2, 100_000 // real)
+        scenes += [at_another_speed(scene, repertoire.moves, rng) for scene in scenes for _ in range(copies)]
+        rehearsed = rehearsed[: max(1, round(len(rehearsed) * max(0.5, 1 - real / amount)))]
+    return trainer.fit(scenes + rehearsed, _STEPS, rng), found
 
 
-def _real_scenes(lesson: Lesson, classifier: Classifier, rng: np.random.Generator) -> list[Scene]:
-    """The recordings that hold background, as the classifier's vectors; a sample of them if they are very many."""
+def _scenes_with_background(lesson: Lesson, classifier: Classifier, rng: np.random.Generator) -> list[Scene]:
+    """As the classifier's vectors, and only a sample of them if they are very many."""
     scenes, frames = [], 0
     for number in rng.permutation(len(lesson.scenes)):
         scene = lesson.scenes[number]
@@ -70,42 +90,10 @@ def _real_scenes(lesson: Lesson, classifier: Classifier, rng: np.random.Generato
     return scenes
 
 
-def _scouted(
-    scenes: Sequence[Scene], scout: Spotter, gates: GateTrainer, gate: Gate, rng: np.random.Generator
-) -> tuple[list[Scene], list[Summaries]]:
-    """See what a spotter that has never seen the background finds in it.
-
-    What plainly matches a class is a repetition that nobody labelled, and is withheld from the background. The rest
-    are the very false alarms that the gate must learn to refuse.
-    """
-    places: list[tuple[int, Candidate, int]] = []
-    for number, scene in enumerate(scenes):
-        for candidate in candidates_in(scout, scene.frames, _SCOUT_BIAS):
-            target = _truth_of(candidate, scene)
-            if target != WITHHELD:
-                places.append((number, candidate, target))
-    if not places:
-        return list(scenes), []
-    clips = [scenes[number].frames[candidate.first : candidate.stop] for number, candidate, _ in places]
-    groups = np.array([scenes[number].group for number, _, _ in places])
-    found = gates.summarize(clips, np.array([target for _, _, target in places]), groups)
-    scores = gate.ridge(found.values)
-    evidence = gate.evidence(scores, scores.argmax(axis=1), np.array([len(clip) for clip in clips]))
-    unlabelled = np.array([bool(scenes[number].spans) for number, _, _ in places])
-    plain = (found.targets == NOTHING) & (evidence > _PLAIN) & unlabelled
-    cleared = [scene._replace(targets=scene.targets.copy()) for scene in scenes]
-    for number, candidate, _ in (places[row] for row in np.flatnonzero(plain)):
-        cleared[number].targets[candidate.first : candidate.stop] = WITHHELD
-    alarms = np.flatnonzero((found.targets == NOTHING) & ~plain)
-    alarms = alarms[np.argsort(-evidence[alarms])[:_MOST_FOUND]]
-    hits = rng.permutation(np.flatnonzero(found.targets >= 0))[: _MOST_FOUND // 2]
-    return cleared, [found.where(np.concatenate([alarms, hits]))]
-
-
-def _truth_of(candidate: Candidate, scene: Scene) -> int:
-    """The class of the gesture that a candidate covers, NOTHING if it is background, or WITHHELD if it is neither."""
-    for span in scene.spans:
-        shared = min(span.stop, candidate.stop) - max(span.first, candidate.first)
-        if shared > 0.5 * (max(span.stop, candidate.stop) - min(span.first, candidate.first)):
-            return span.target
-    return NOTHING if np.mean(scene.targets[candidate.first : candidate.stop] == NOTHING) > 0.8 else WITHHELD
+def _repeated_at_once(scenes: Sequence[Scene], repertoire: Repertoire) -> Flags:
+    """The classes that the labels show twice without a pause, which must therefore be counted and never joined."""
+    repeated = np.zeros(repertoire.classes, bool)
+    for before, after in (pair for scene in scenes for pair in pairwise(scene.spans)):
+        if before.target == after.target and after.first - before.stop <= CONTINUATION_SECONDS * repertoire.rate:
+            repeated[after.target] = True
+    return repeated

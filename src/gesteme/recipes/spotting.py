@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gesteme.arrays import Floats, Integers
+from gesteme.arrays import Flags, Floats, Integers
 from gesteme.features import Affine, Pipeline
 from gesteme.features.history import Changes
 from gesteme.features.network import NetworkScores
 from gesteme.model.chains import chain, looped
-from gesteme.model.spotter import Candidate, Search, Spotter
+from gesteme.model.spotter import Spotter
 from gesteme.recipes.lesson import NOTHING, Scene
 from gesteme.recipes.network import fit_network
 from gesteme.recipes.projections import principal_components
+from gesteme.recipes.repertoire import Repertoire
 
-DELAY_SECONDS = 0.27
-THRESHOLD = 0.4
-_LAG_SECONDS = (0.13, 0.27, 0.53, 1.07, 2.0)
+_DELAY_SECONDS = 0.15
+_LAG_SECONDS = (0.13, 0.27, 0.53, 1.07, 2.0, 4.0)
 _STATE_SECONDS = 0.2
 _STATES = 3, 10
 _PENALTY = 16.0
@@ -27,27 +27,20 @@ _MOST_FRAMES = 120_000
 class SpotterTrainer:
     """Holds what all spotters for one lesson share: the features in front of the network, and the graph behind it."""
 
-    def __init__(self, examples: Sequence[Floats], targets: Integers, rate: float, bones: int | None) -> None:
-        """`examples` are the classifier's vectors, which with `bones` are those of `NormalPose`."""
-        self._rate = rate
-        lengths = [
-            np.array([len(examples[row]) for row in np.flatnonzero(targets == target)])
-            for target in range(targets.max() + 1)
-        ]
-        # Gestures far slower than a person's usual ones get a slower clock.
-        pace = max(1.0, float(np.median(np.concatenate(lengths))) / rate / 5)
-        self._lengths = lengths
-        self._sizes = np.array(
-            [int(np.clip(round(np.median(each) / rate / _STATE_SECONDS), *_STATES)) for each in lengths]
-        )
+    def __init__(self, repertoire: Repertoire, open_ended: Flags) -> None:
+        self._rate, self._lengths, self._open_ended = repertoire.rate, repertoire.lengths, open_ended
+        seconds = np.array([np.median(lengths) for lengths in self._lengths]) / self._rate
+        self._sizes = np.clip(np.round(seconds / _STATE_SECONDS), *_STATES).astype(int)
         self._first_columns = 1 + np.cumsum(self._sizes) - self._sizes
-        compress, still, moves = _compression(np.concatenate(examples[:: 1 + len(examples) // 400]), bones)
-        self._changes = Changes(still, moves, tuple(max(1, round(lag * pace * rate)) for lag in _LAG_SECONDS))
+        compress, still = _compression(repertoire)
+        # Gestures far slower than a person's usual ones get a slower clock.
+        pace = max(1.0, float(np.median(seconds)) / 5)
+        lags = tuple(max(1, round(lag * pace * self._rate)) for lag in _LAG_SECONDS)
+        self._changes = Changes(still, repertoire.moves, lags)
         self._context = Pipeline((compress, self._changes))
 
-    def fit(self, scenes: Sequence[Scene], steps: int, seed: int) -> Spotter:
+    def fit(self, scenes: Sequence[Scene], steps: int, rng: np.random.Generator) -> Spotter:
         """`scenes` hold the classifier's vectors."""
-        rng = np.random.default_rng(seed)
         share = _MOST_FRAMES / sum(len(scene.frames) for scene in scenes)
         inputs, states = [], []
         for scene in scenes:
@@ -90,28 +83,21 @@ class SpotterTrainer:
         durations = np.array(
             [[np.log(each).mean(), np.log(each).std() + 0.1 + 0.3 / len(each)] for each in self._lengths]
         )
-        arrays = np.array(columns), np.array(owners), np.array(progress), durations
-        return Spotter(
-            self._context.then(network), graph, *arrays, max(1, round(DELAY_SECONDS * self._rate)), THRESHOLD
-        )
+        arrays = np.array(columns), np.array(owners), np.array(progress), durations, self._open_ended
+        return Spotter(self._context.then(network), graph, *arrays, max(1, round(_DELAY_SECONDS * self._rate)))
 
 
-def candidates_in(spotter: Spotter, vectors: Floats, bias: float = 0.0) -> list[Candidate]:
-    search = Search(spotter, bias)
-    return search.advance(spotter.scoring(vectors)) + search.finish()
-
-
-def _compression(vectors: Floats, bones: int | None) -> tuple[Affine, int, int]:
-    """A map to a few axes of posture, a few of position and the root's move; and how many of the first and last."""
+def _compression(repertoire: Repertoire) -> tuple[Affine, int]:
+    """A map to a few axes of posture, a few of position and the root's move; and how many are of posture."""
+    vectors, bones, moves = repertoire.sample, repertoire.bones, repertoire.moves
     width = vectors.shape[1]
-    moves = 0 if bones is None else 3
     posture, position = (slice(0, width),) * 2 if bones is None else (slice(0, 3 * bones), slice(3 * bones, width - 3))
     blocks = [_main_axes(vectors, posture, _STILL_AXES), _main_axes(vectors, position, _MOVING_AXES)]
     travel = 2.0 if bones else 1 / (10 * vectors[:, -3:].std() or 1)
     matrix = np.concatenate([*blocks, travel * np.eye(width)[:, width - moves :]], axis=1)
     offset = -vectors.mean(axis=0) @ matrix
     offset[len(offset) - moves :] = 0
-    return Affine(matrix, offset), blocks[0].shape[1], moves
+    return Affine(matrix, offset), blocks[0].shape[1]
 
 
 def _main_axes(vectors: Floats, columns: slice, count: int) -> Floats:

@@ -1,0 +1,87 @@
+"""The examples as the classifier's vectors, and what they show of each class's habits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.stats import linregress
+
+from gesteme.arrays import Flags, Floats, Integers
+from gesteme.features.geometry import length
+from gesteme.features.history import trailing_mean
+
+_HELD = 0.2
+_SAMPLE = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Repertoire:
+    examples: list[Floats]
+    targets: Integers
+    groups: Integers
+    rate: float
+    bones: int | None
+    """If the vectors are those of `NormalPose`, how many bones they start with."""
+
+    @property
+    def classes(self) -> int:
+        return int(self.targets.max()) + 1
+
+    @property
+    def moves(self) -> int:
+        """How many of the last columns are steps rather than places."""
+        return 0 if self.bones is None else 3
+
+    @cached_property
+    def lengths(self) -> list[Integers]:
+        """For each class, its examples' numbers of frames."""
+        lengths = np.array([len(example) for example in self.examples])
+        return [lengths[self.targets == target] for target in range(self.classes)]
+
+    @cached_property
+    def sample(self) -> Floats:
+        """The frames of some hundreds of examples."""
+        return np.concatenate(
+            [self.examples[row] for row in np.random.default_rng(0).permutation(len(self.examples))[:400]]
+        )
+
+    @cached_property
+    def jitter(self) -> Floats:
+        """Each column's noise from frame to frame."""
+        wobble = np.abs(np.diff(self.sample, 2, axis=0))
+        return np.percentile(wobble, 30, axis=0) if len(wobble) else np.zeros(self.sample.shape[1])
+
+    @cached_property
+    def held(self) -> Flags:
+        """Which classes are poses held still."""
+        ranges = [np.median([length(path.std(axis=0)) for path in paths]) for paths in self._paths]
+        # Poses are in bones, and so have a scale even when all the examples are of one pose.
+        usual = max(float(length(self._path(self.sample, travel=False).std(axis=0))), 1.0 if self.bones else 0.0)
+        return np.array(ranges) < _HELD * usual
+
+    @cached_property
+    def open_ended(self) -> Flags:
+        """Which classes go on for as long as the performer likes: held poses, and movements such as waving.
+
+        A longer example of these holds more movement, where a longer example of any other class is merely slower.
+        """
+        return self.held | np.array([_grows_with_time(paths) for paths in self._paths])
+
+    @cached_property
+    def _paths(self) -> list[list[Floats]]:
+        members = (np.flatnonzero(self.targets == target) for target in range(self.classes))
+        return [[self._path(self.examples[row]) for row in rows[:: 1 + len(rows) // _SAMPLE]] for rows in members]
+
+    def _path(self, vectors: Floats, travel: bool = True) -> Floats:
+        places, steps = np.split(vectors, [vectors.shape[1] - self.moves], axis=1)
+        path = np.concatenate([places, np.cumsum(steps, axis=0) * travel], axis=1)
+        return trailing_mean(path, max(1, round(0.15 * self.rate)))
+
+
+def _grows_with_time(paths: list[Floats]) -> bool:
+    durations = np.log([len(path) for path in paths])
+    distances = np.array([length(np.diff(path, axis=0)).sum() for path in paths])
+    if len(paths) < 6 or durations.std() < 0.2 or not distances.all():
+        return False
+    line = linregress(durations, np.log(distances))
+    return bool(line.slope - line.stderr > 0.7)
