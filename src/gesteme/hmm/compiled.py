@@ -1,7 +1,7 @@
 """The decorators that compile loops: on first use, cached on disk, and without the GIL."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
 
 import numba
 
@@ -32,4 +32,4 @@ def borrowing_kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A piece of a borrowing kernel. Calling it from Python would crash the interpreter."""
-    return cast(Function, kernel(_nrt=False, cache=False, forceinline=True, no_cpython_wrapper=True)(function))
+    return kernel(_nrt=False, cache=False, forceinline=True, no_cpython_wrapper=True)(function)

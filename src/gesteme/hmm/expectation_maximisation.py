@@ -27,7 +27,7 @@ Map = Callable[[Callable[[Block], Any], Iterable[Block]], Iterable[Any]]
 
 _EMISSION_PARTS = ("means", "covariances", "weights", "probabilities")
 EVERYTHING = ("start", "transitions", "emissions")
-_ROUNDING = 1e-10
+_ROUNDING = 1e-9
 _OUT_OF_DIGITS = "training stopped early: the data spans more digits than a float holds; remove extreme outliers"
 
 
@@ -115,7 +115,7 @@ def iterate(
     for _ in range(checks.count("iterations", iterations, 0)):
         expect = partial(_expect, assign, hmm, not parts.isdisjoint(_EMISSION_PARTS))
         score, *counts = reduce(add, map(expect, blocks_of(sequences, hmm.emission.block_frames)))
-        if history and score < history[-1] - _ROUNDING * max(abs(score), 1.0):
+        if history and score < history[-1] - _ROUNDING * max(abs(score), counts[1].sum(), 1.0):
             converged = bool(history[-1] - score < least_gain)
             if not converged:
                 warnings.warn(_OUT_OF_DIGITS, GestemeWarning, stacklevel=4)

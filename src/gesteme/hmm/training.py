@@ -139,13 +139,15 @@ def _standardise(examples: _Examples, variance: Floats) -> Floats:
     spread, a dimension of pure noise would count as much as one that tells the states apart.
     """
     spread = np.sqrt(variance)
-    noise = np.fmax(_medians(np.abs(examples.changes)) / spread, _STEADIEST)
-    return np.nan_to_num((examples.frames - _medians(examples.frames)) / spread).clip(-_FARTHEST, _FARTHEST) / noise
+    noise: Floats = np.fmax(_medians(np.abs(examples.changes)) / spread, _STEADIEST)
+    deviations: Floats = np.nan_to_num((examples.frames - _medians(examples.frames)) / spread)
+    return deviations.clip(-_FARTHEST, _FARTHEST) / noise
 
 
 def _medians(values: Floats) -> Floats:
-    """Each column's median, ignoring NaN. Quicker than numpy's, and silent about an empty column."""
-    return np.sort(values, axis=0)[np.count_nonzero(~np.isnan(values), axis=0) // 2, np.arange(values.shape[1])]
+    """(1, d) medians, ignoring NaN. Quicker than numpy's, and silent about an empty column."""
+    middles = np.count_nonzero(~np.isnan(values), axis=0, keepdims=True) // 2
+    return np.take_along_axis(np.sort(values, axis=0), middles, axis=0)
 
 
 def _stretches(examples: _Examples, states: int, end: bool, random: np.random.Generator | None) -> Indices:
@@ -160,8 +162,9 @@ def _guess_categorical(
     values: Floats, labels: Indices | None, states: int, symbols: int, random: np.random.Generator
 ) -> Categorical:
     known = (values >= 0) & (values < symbols)  # Any other value is missing, or is refused with its place by EM.
-    counts = np.ones((states, symbols))
-    np.add.at(counts, (slice(None) if labels is None else labels[known], values[known].astype(np.int64)), 1.0)
-    if labels is None:
-        counts *= random.gamma(2.0, size=counts.shape)  # States that start alike stay alike.
+    seen, counts = values[known].astype(np.int64), np.ones((states, symbols))
+    if labels is None:  # States that start alike stay alike.
+        counts = (counts + np.bincount(seen, minlength=symbols)) * random.gamma(2.0, size=counts.shape)
+    else:
+        np.add.at(counts, (labels[known], seen), 1.0)
     return Categorical(counts / counts.sum(axis=1, keepdims=True))

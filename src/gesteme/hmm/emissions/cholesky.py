@@ -34,7 +34,7 @@ def invert_root(matrix: Floats, size: int, inverse: Floats) -> float:
             value = done[row] = factor[earlier] / done[earlier]
             pivot -= value * value
             _subtract(factor, value, done, earlier + 1, row)
-            _subtract(result, value, done_inverse, np.int64(0), earlier + 1)
+            _subtract(result, value, done_inverse, 0, earlier + 1)
         if not pivot > 0:
             return np.nan
         log_determinant += math.log(pivot)

@@ -115,7 +115,9 @@ class Full:
         observed = ~np.isnan(frames)
         rows = rows_by_pattern(frames)[0]
         rows = rows[observed[rows].any(axis=1)]  # An empty frame says nothing, and would only slow convergence.
-        counts, first, second = full_moments(frames, posteriors * observed.all(axis=1)[:, None], self.means, shared)
+        counts, first, second = full_moments(
+            frames, posteriors * observed.all(axis=1, keepdims=True), self.means, shared
+        )
         matters = posteriors[rows] > NEGLIGIBLE
         for state in np.flatnonzero(matters.any(axis=0)):
             chosen, matrix = rows[matters[:, state]], 0 if shared else state

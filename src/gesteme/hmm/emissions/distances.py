@@ -17,13 +17,14 @@ from gesteme.hmm.lanes import (
     fill_tile,
     if_above,
     load,
-    load_columns,
+    load_rows,
     load_tile,
     multiply_add,
     store,
     store_first,
     store_rows,
     to_boundary,
+    transposed,
 )
 
 ROWS = 4  # Frames, or rows of a triangular matrix, whose sums are kept in registers together.
@@ -96,10 +97,10 @@ def diagonal_scores_with_gaps(frames: Floats, means: Floats, precisions: Floats,
 def _transpose(
     source: Floats, start: int, stride: int, rows: int, columns: int, target: Floats, place: int, spacing: int
 ) -> None:
-    """Copy a matrix whose rows are `stride` apart from `start`, so that its columns are `spacing` apart from `place`."""
+    """Copy a matrix with rows `stride` apart from `start`, so that its columns are `spacing` apart from `place`."""
     for row in range(0, rows, LANES):
         for column in range(0, columns, LANES):
-            square = load_columns(source, start + row * stride + column, stride, rows - row, columns - column)
+            square = transposed(load_rows(source, start + row * stride + column, stride, rows - row, columns - column))
             store_rows(target, place + column * spacing + row, spacing, columns - column, rows - row, square)
 
 
@@ -122,8 +123,8 @@ def full_scores(
     padding = size - dimensions
     tile = to_boundary(work)
     gaps, products, scores = tile + size * TILE, tile + 2 * size * TILE, tile + 3 * size * TILE
-    for at in range(gaps, gaps + padding * TILE):
-        work[at] = 0.0
+    for column in range(padding):
+        store(work, gaps + column * TILE, fill_tile(0.0))
     checksum = fill_tile(0.0)
     for first in range(0, count, TILE):
         lanes = TILE if first + TILE < count else count - first

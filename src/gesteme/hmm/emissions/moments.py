@@ -5,9 +5,25 @@ import numpy as np
 from gesteme.hmm.checks import Floats
 from gesteme.hmm.compiled import borrowing_kernel
 from gesteme.hmm.lane_math import aligned, whole_lanes
-from gesteme.hmm.lanes import LANES, any_above, if_above, load, load_each, load_first, multiply_add, store, to_boundary
+from gesteme.hmm.lanes import (
+    LANES,
+    TILE,
+    add_outer,
+    any_above,
+    if_above,
+    load,
+    load_each,
+    load_first,
+    load_rows,
+    multiply_add,
+    store,
+    store_rows,
+    to_boundary,
+)
 
 NEGLIGIBLE = 2.0**-64  # Most posteriors are far below this, and the work follows the few that are not.
+_ROOM_FOR_TWO_SQUARES = TILE > LANES  # In registers. Two share their loads.
+_STRETCH = 384  # Frames that all states read before the next are fetched from further away.
 _BATCH = 48  # Frames gathered before their outer products are added; they stay in the first-level cache.
 
 
@@ -62,12 +78,14 @@ def _add_full(
     width = first.shape[1]
     gaps = to_boundary(work)
     weighted = gaps + _BATCH * width
-    for state in range(states):
+    for turn in range((len(frames) + _STRETCH - 1) // _STRETCH * states):
+        stretch, state = divmod(turn, states)
         matrix = state * width * width if len(second) == states else 0
-        frame, count = 0, 0.0
-        while frame < len(frames):
+        frame, count = stretch * _STRETCH, 0.0
+        stop = frame + _STRETCH if frame + _STRETCH < len(frames) else len(frames)
+        while frame < stop:
             filled = 0
-            while frame < len(frames) and filled < _BATCH * width:
+            while frame < stop and filled < _BATCH * width:
                 weight = weights[frame, state]
                 if weight > NEGLIGIBLE:
                     count += weight
@@ -81,20 +99,22 @@ def _add_full(
                     filled += width
                 frame += 1
             for row in range(0, dimensions if filled else 0, LANES):
-                for column in range(0, row + 1, LANES):
+                column = 0
+                while column <= row:
                     at = matrix + row * width + column
-                    s0, s1 = load(second, at), load(second, at + width)
-                    s2, s3 = load(second, at + 2 * width), load(second, at + 3 * width)
-                    s4, s5 = load(second, at + 4 * width), load(second, at + 5 * width)
-                    s6, s7 = load(second, at + 6 * width), load(second, at + 7 * width)
-                    for offset in range(0, filled, width):
-                        gap = load(work, gaps + offset + column)
-                        w0, w1, w2, w3, w4, w5, w6, w7 = load_each(work, weighted + offset + row)
-                        s0, s1 = multiply_add(gap, w0, s0), multiply_add(gap, w1, s1)
-                        s2, s3 = multiply_add(gap, w2, s2), multiply_add(gap, w3, s3)
-                        s4, s5 = multiply_add(gap, w4, s4), multiply_add(gap, w5, s5)
-                        s6, s7 = multiply_add(gap, w6, s6), multiply_add(gap, w7, s7)
-                    for sums in (s0, s1, s2, s3, s4, s5, s6, s7):
-                        store(second, at, sums)
-                        at += width
-        counts[state, 0] = count
+                    left = load_rows(second, at, width, LANES, LANES)
+                    if _ROOM_FOR_TWO_SQUARES and column < row:
+                        right = load_rows(second, at + LANES, width, LANES, LANES)
+                        for offset in range(0, filled, width):
+                            factors = load_each(work, weighted + offset + row)
+                            left = add_outer(left, factors, load(work, gaps + offset + column))
+                            right = add_outer(right, factors, load(work, gaps + offset + column + LANES))
+                        store_rows(second, at + LANES, width, LANES, LANES, right)
+                        column += LANES
+                    else:
+                        for offset in range(0, filled, width):
+                            factors = load_each(work, weighted + offset + row)
+                            left = add_outer(left, factors, load(work, gaps + offset + column))
+                    store_rows(second, at, width, LANES, LANES, left)
+                    column += LANES
+        counts[state, 0] += count
