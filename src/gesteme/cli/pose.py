@@ -42,6 +42,4 @@ def pose(
     if recording.missing_share == 1:
         raise nobody_in(str(video), track)
     formats.write_recording(output, recording)
-    say(
-        f"wrote {len(recording)} frames of {len(recording.names)} points to {output}; {recording.missing_share:.0%} unseen"
-    )
+    say(f"wrote {len(recording)} frames to {output}; {recording.missing_share:.0%} of the points were not seen")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gesteme.errors import GestemeError
-from gesteme.motion.video import Painter, Pixels
+from gesteme.motion.pictures import Painter, Pixels
 
 if TYPE_CHECKING:
     from av.container import InputContainer

@@ -16,8 +16,9 @@ from gesteme.errors import GestemeError
 from gesteme.formats.files import assume, entries
 from gesteme.formats.options import ReadOptions
 from gesteme.formats.registry import IMAGES
+from gesteme.motion.pictures import Size, quarter_turns
 from gesteme.motion.recording import DEFAULT_RATE
-from gesteme.motion.video import Size, Video, quarter_turns
+from gesteme.motion.video import Video
 
 if TYPE_CHECKING:
     from av import VideoFrame, VideoStream
@@ -30,6 +31,7 @@ _OPTIONS = {"protocol_whitelist": "file", "pattern_type": "none", "max_pixels": 
 # How much of the length that a file declares may be absent. Containers round it, or add the last frame's display time.
 _SLACK_SECONDS, _SLACK_FRAMES = 0.1, 3
 _REORDER_DEPTH = 4
+_WORTH_THREADS = 1280 * 720  # Smaller frames decode faster than threads can hand them over.
 
 
 def read_video(path: Path, options: ReadOptions) -> Video:
@@ -60,13 +62,16 @@ def _damaged(path: Path, sign: str) -> GestemeError:
 
 
 def _first_frame(path: Path) -> tuple["VideoFrame", Size]:
-    """A file's first frame, and its size when upright with square pixels."""
     with _opened(path) as (container, stream):
-        frame = next(container.decode(stream), None)
-        if frame is None:
-            raise _damaged(path, "it has no frame")
-        size = frame.height, max(1, round(frame.width * (stream.sample_aspect_ratio or 1)))
-    return frame, size[::-1] if quarter_turns(frame) % 2 else size
+        return _with_size(path, list(islice(container.decode(stream), 1)), stream)
+
+
+def _with_size(path: Path, frames: list["VideoFrame"], stream: "VideoStream") -> tuple["VideoFrame", Size]:
+    """The first of these frames, and its size when upright with square pixels."""
+    if not frames:
+        raise _damaged(path, "it has no frame")
+    size = frames[0].height, max(1, round(frames[0].width * (stream.sample_aspect_ratio or 1)))
+    return frames[0], size[::-1] if quarter_turns(frames[0]) % 2 else size
 
 
 class _VideoFile:
@@ -75,9 +80,8 @@ class _VideoFile:
     def __init__(self, path: Path, rate: float | None) -> None:
         self._path = path.absolute()
         self.token = uuid.uuid4().hex
-        self.size = _first_frame(path)[1]
         with _opened(path) as (container, stream):
-            stamps = _stamps(path, container, stream)
+            stamps, self.size = _survey(path, container, stream)
             rate = rate or float(stream.guessed_rate or DEFAULT_RATE)
             self._tick = float(stream.time_base or 0)
         # A bare stream has no stamps: its frames can only be counted.
@@ -96,7 +100,8 @@ class _VideoFile:
 
     def _from(self, first: int, stop: int) -> Iterator[tuple["VideoFrame", float]]:
         with _opened(self._path) as (container, stream):
-            stream.thread_type = "AUTO"
+            if self.size[0] * self.size[1] >= _WORTH_THREADS:
+                stream.thread_type = "AUTO"
             if self._stamps is None:
                 yield from zip(islice(container.decode(stream), first, stop), self.times[first:].tolist(), strict=False)
                 return
@@ -109,17 +114,19 @@ class _VideoFile:
                     yield frame, float(stamp - self._stamps[0]) * self._tick
 
 
-def _stamps(path: Path, container: "InputContainer", stream: "VideoStream") -> Floats:
-    """When each frame is shown, in the stream's ticks, or NaN. A file that ends before it says it does is refused."""
-    stamps, end, torn = [], 0.0, False
-    for packet in container.demux():
-        if not packet.size:
-            continue
-        torn = packet.is_corrupt
-        if packet.stream_index == stream.index and not packet.is_discard:
-            stamps.append(np.nan if packet.pts is None else packet.pts)
-        if (stamp := packet.dts if packet.pts is None else packet.pts) is not None and packet.time_base:
-            end = max(end, (stamp + (packet.duration or 0)) * float(packet.time_base))
+def _survey(path: Path, container: "InputContainer", stream: "VideoStream") -> tuple[Floats, Size]:
+    """When each frame is shown, in ticks or as NaN, and the frames' size. A file that is cut short is refused."""
+    first: list[VideoFrame] = []
+    stamps, ends, torn = [], [0] * len(container.streams), False
+    for packet in container.demux():  # It ends with an empty packet for each stream, which flushes the decoder.
+        if packet.stream is stream and not first:
+            first = stream.decode(packet)
+        if packet.size and packet.stream_index < len(ends):
+            stamp, torn = packet.dts if packet.pts is None else packet.pts, packet.is_corrupt
+            ends[packet.stream_index] = max(ends[packet.stream_index], (stamp or 0) + (packet.duration or 0))
+            if packet.stream_index == stream.index and not packet.is_discard:
+                stamps.append(np.nan if packet.pts is None else packet.pts)
+    end = max(ticks * float(each.time_base or 0) for ticks, each in zip(ends, container.streams, strict=False))
     declared = (container.duration or 0) / 1e6
     if container.format.name == "avi":  # FFmpeg shortens an AVI's duration to what is there, but not its frame count.
         declared = stream.frames * float(stream.time_base or 0)
@@ -127,7 +134,7 @@ def _stamps(path: Path, container: "InputContainer", stream: "VideoStream") -> F
         raise _damaged(path, f"it ends at {end:.3g} s of {declared:.3g} s")
     if torn or not stamps:
         raise _damaged(path, "its last frame is incomplete")
-    return np.array(stamps, dtype=np.float64)
+    return np.array(stamps, dtype=np.float64), _with_size(path, first, stream)[1]
 
 
 def _seek(container: "InputContainer", stream: "VideoStream", stamps: Floats, wanted: int) -> None:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.model.intake import ClipLike, Intake
+from gesteme.motion.pictures import Painter, Pixels, Size, as_frame, as_pixels, fitted_to
 from gesteme.motion.resampling import Resampler
-from gesteme.motion.video import Painter, Pixels, Size, as_frame, as_pixels, as_video, fitted_to
+from gesteme.motion.video import as_video
 from gesteme.motion.video_cache import VideoCache
 
 if TYPE_CHECKING:

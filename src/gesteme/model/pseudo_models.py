@@ -105,23 +105,28 @@ def scaled_blocks(blocks: Floats, scale: Standardize, superstates: int) -> Float
     return lengthened(scale(blocks.reshape(-1, blocks.shape[-1])).reshape(blocks.shape), superstates)
 
 
-@kernel(fastmath={"nnan", "nsz"})
 def _best_walks(table: Floats, transitions: Floats) -> Floats:
     """From `(sequences, steps, states, chains)` scores, each chain's best walk from end to end through each."""
+    best = np.empty((len(table), *table.shape[2:]), table.dtype)
+    _walk(table, transitions[0], transitions[1], best)
+    return np.asarray(best[:, -1] + transitions[1, -1])
+
+
+@kernel(_nrt=False, fastmath={"nnan", "nsz"})
+def _walk(table: Floats, stay: Floats, leave: Floats, best: Floats) -> None:
+    """The engine's Viterbi walks one graph at a time; this one walks hundreds of like chains in vector lanes."""
     sequences, steps, states, chains = table.shape
-    walks, best = np.empty((sequences, chains), table.dtype), np.empty((states, chains), table.dtype)
     for sequence in range(sequences):
-        best[:] = -np.inf
-        best[0] = table[sequence, 0, 0]
-        for step in range(1, steps):
-            for state in range(min(step, states - 1), 0, -1):
-                here, before, emitted = best[state], best[state - 1], table[sequence, step, state]
-                stay, enter = transitions[0, state], transitions[1, state - 1]
-                for chain in range(chains):
-                    here[chain] = max(here[chain] + stay[chain], before[chain] + enter[chain]) + emitted[chain]
-            here, stay, emitted = best[0], transitions[0, 0], table[sequence, step, 0]
+        for state in range(states):
             for chain in range(chains):
-                here[chain] += stay[chain] + emitted[chain]
-        for chain in range(chains):
-            walks[sequence, chain] = best[-1, chain] + transitions[1, -1, chain]
-    return walks
+                best[sequence, state, chain] = -np.inf if state else table[sequence, 0, 0, chain]
+        first = best[sequence, 0]
+        for step in range(1, steps):
+            # Only states that have been reached, and from which the end can still be.
+            for state in range(min(step, states - 1), max(0, states - 1 - steps + step), -1):
+                here, before, emitted = best[sequence, state], best[sequence, state - 1], table[sequence, step, state]
+                staying, entering = stay[state], leave[state - 1]
+                for chain in range(chains):
+                    here[chain] = max(here[chain] + staying[chain], before[chain] + entering[chain]) + emitted[chain]
+            for chain in range(chains):
+                first[chain] += stay[0, chain] + table[sequence, step, 0, chain]

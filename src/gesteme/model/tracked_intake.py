@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.model.intake import MAX_CLIP_SECONDS, ClipLike, Intake, SignalIntake
+from gesteme.motion.pictures import is_picture_shape
 from gesteme.motion.resampling import Resampler
-from gesteme.motion.video import Video, as_video, is_picture_shape, is_video
+from gesteme.motion.video import Video, as_video, is_video
 
 
 @dataclass(frozen=True, eq=False)

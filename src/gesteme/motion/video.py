@@ -4,19 +4,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.motion.excerpt import Clip, Excerpt
+from gesteme.motion.pictures import Painter, Pixels, Size, as_frame, as_pixels, is_picture_shape, shrunk_to
 from gesteme.motion.recording import DEFAULT_RATE, Recording
 
 if TYPE_CHECKING:
     from av import VideoFrame
-
-Pixels = NDArray[np.uint8]
-Size = tuple[int, int]
-"""Height and width."""
 
 
 class FrameSource(Protocol):
@@ -36,22 +33,6 @@ class FrameSource(Protocol):
 
     def decode(self, first: int, stop: int) -> Iterator[tuple["VideoFrame", float]]:
         """Frames `first` up to `stop`, with their times."""
-
-
-class Painter:
-    """Turns decoded frames into upright arrays of one size. It keeps its scaler, which is costly to set up."""
-
-    def __init__(self, *, grey: bool) -> None:
-        from av.video.reformatter import VideoReformatter
-
-        self._format = "gray" if grey else "rgb24"
-        self._scaler = VideoReformatter()
-
-    def __call__(self, frame: "VideoFrame", size: Size) -> Pixels:
-        turns = quarter_turns(frame)
-        height, width = size[::-1] if turns % 2 else size
-        scaled = self._scaler.reformat(frame, width, height, self._format, interpolation="AREA", threads=1)
-        return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), turns), dtype=np.uint8)
 
 
 class Video:
@@ -140,11 +121,6 @@ def is_video(clip: Clip | ArrayLike) -> bool:
     return is_picture_shape(shape[1:])
 
 
-def is_picture_shape(shape: tuple[int, ...]) -> bool:
-    """A frame of points has at most four values for each, and a picture has more pixels than that each way."""
-    return len(shape) in (2, 3) and min(shape[:2]) > 4
-
-
 def as_video(clip: Clip | ArrayLike, rate: float) -> Video:
     """A video as it is, or a `(frames, height, width[, 3])` array at `rate`."""
     if isinstance(clip, Video):
@@ -154,47 +130,3 @@ def as_video(clip: Clip | ArrayLike, rate: float) -> Video:
     if isinstance(clip, str) or hasattr(clip, "__fspath__"):
         raise GestemeError(f"{clip}: a path is not a clip; read it with gesteme.load first")
     return Video.from_array(cast(ArrayLike, clip), rate=rate)
-
-
-def as_pixels(values: ArrayLike, leading: int = 0) -> Pixels:
-    """Bytes from grey or RGB pictures that lie behind `leading` other axes. Alpha is dropped."""
-    form = "(" + "frames, " * leading + "height, width[, 3])"
-    try:
-        array = np.asarray(values)
-    except ValueError as error:
-        raise GestemeError(f"pictures must be a regular array of {form}; give them one size") from error
-    if array.ndim == leading + 3 and array.shape[-1] in (1, 3, 4):
-        array = array[..., 0] if array.shape[-1] == 1 else array[..., :3]
-    elif array.ndim != leading + 2:
-        raise GestemeError(f"pictures must be {form}, not {array.shape}")
-    if array.dtype.kind not in "biuf" or not array.size or not is_picture_shape(array.shape[leading:]):
-        raise GestemeError(f"pictures must be numbers of shape {form}, over 4 pixels each way, not {array.shape}")
-    if array.dtype == np.uint8:
-        return array
-    if not 0 <= array.min() <= array.max() <= 255:
-        raise GestemeError("pixels must lie from 0 to 255, or from 0 to 1, with none missing; scale them so")
-    scale = 255.0 if array.dtype.kind in "bf" and array.max() <= 1 else 1.0
-    return np.asarray(np.rint(array * scale), dtype=np.uint8)
-
-
-def as_frame(pixels: Pixels) -> "VideoFrame":
-    """One grey or RGB picture in PyAV's form."""
-    from av import VideoFrame
-
-    return VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "gray" if pixels.ndim == 2 else "rgb24")
-
-
-def quarter_turns(frame: "VideoFrame") -> int:
-    """How often to turn a frame anticlockwise: phones store the sensor's rows, and note how they were held."""
-    return round(frame.rotation / 90) % 4
-
-
-def fitted_to(size: Size, room: Size) -> Size:
-    """The largest size of the same proportions that fits in `room`."""
-    scale = min(room[0] / size[0], room[1] / size[1])
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def shrunk_to(size: Size, room: Size) -> Size:
-    """Like `fitted_to`, but never larger than `size`."""
-    return min(size, fitted_to(size, room))

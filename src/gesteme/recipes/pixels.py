@@ -25,7 +25,8 @@ from gesteme.hmm import map_blocks
 from gesteme.model import ClipLike
 from gesteme.model.pixel_classifier import PixelClassifier, VideoSummarizer
 from gesteme.model.pixel_intake import PixelIntake
-from gesteme.motion.video import as_video, is_video, shrunk_to
+from gesteme.motion.pictures import shrunk_to
+from gesteme.motion.video import as_video, is_video
 from gesteme.recipes.ensemble import balancing_weights
 from gesteme.recipes.lesson import Lesson
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 
 from gesteme.model import ClipLike
+from gesteme.model.tracked_intake import TrackedIntake
 from gesteme.motion import Recording
 from gesteme.motion.recording import DEFAULT_RATE
 from gesteme.motion.video import Video, as_video, is_video
 from gesteme.recipes.lesson import Progress
 from gesteme.tracking import tracked
 from gesteme.tracking.tracker import check_tracker
+
+__all__ = ["TrackedIntake", "track_clips"]
 
 
 def track_clips(

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.formats.trackers import MEDIAPIPE_POSE, hand
-from gesteme.motion.video import as_pixels
+from gesteme.motion.pictures import as_pixels
 from gesteme.tracking.hand_identity import HandIdentity
 from gesteme.tracking.tracker import Tracker
 
@@ -25,6 +25,8 @@ NEWEST_PYTHON = (3, 12)
 # The only size of body model in the wheel. Asking for another would make MediaPipe download it.
 _BUNDLED_MODEL = 1
 _LEAST_VISIBILITY = 0.5
+# The body model overstates depth. Arms keep their length best, as they turn, with this much of it.
+_BODY_DEPTH = 0.25
 _starting = threading.Lock()
 
 
@@ -63,7 +65,7 @@ class BodyTracker(_MediaPipeTracker):
             return np.full((len(self.names), 3), np.nan)
         landmarks = result.pose_landmarks.landmark
         seen = np.array([[landmark.visibility >= _LEAST_VISIBILITY] for landmark in landmarks])
-        return np.where(seen, to_points(landmarks, aspect), np.nan)
+        return np.where(seen, to_points(landmarks, aspect) * [1, 1, _BODY_DEPTH], np.nan)
 
 
 class HandsTracker(_MediaPipeTracker):
