@@ -1,7 +1,7 @@
 """Time gesteme's HMM engine beside hmmlearn, pomegranate and dynamax, and print a Markdown table.
 
-    python -m venv .peers && .peers/bin/pip install -r benchmarks/engine-peers.txt
-    python benchmarks/engine.py --peers .peers/bin/python
+    python -m venv ../peers && ../peers/bin/pip install -r benchmarks/engine-peers.txt
+    python benchmarks/engine.py --peers ../peers/bin/python
 
 Each peer runs in a process of its own, one at a time. Without `--peers`, only gesteme is timed.
 """

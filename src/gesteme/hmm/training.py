@@ -139,9 +139,10 @@ def _standardise(examples: _Examples, variance: Floats) -> Floats:
     spread, a dimension of pure noise would count as much as one that tells the states apart.
     """
     spread = np.sqrt(variance)
-    noise: Floats = np.fmax(_medians(np.abs(examples.changes)) / spread, _STEADIEST)
-    deviations: Floats = np.nan_to_num((examples.frames - _medians(examples.frames)) / spread)
-    return deviations.clip(-_FARTHEST, _FARTHEST) / noise
+    noise = np.fmax(_medians(np.abs(examples.changes)) / spread, _STEADIEST)
+    deviations = np.nan_to_num((examples.frames - _medians(examples.frames)) / spread)
+    standard: Floats = deviations.clip(-_FARTHEST, _FARTHEST) / noise
+    return standard
 
 
 def _medians(values: Floats) -> Floats:
