@@ -68,7 +68,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             from gesteme.recipes.tracked import track_clips
 
             clips = track_clips(clips, self.track)
-        lesson = Lesson.of(clips, labels, recipe.intake(clips, float(self.rate or _usual_rate(clips))), int(self.seed), progress)
+        lesson = Lesson.of(
+            clips, labels, recipe.intake(clips, float(self.rate or _usual_rate(clips))), int(self.seed), progress
+        )
         lesson, mirror = on_one_side(lesson) if self.mirror else (lesson, None)
         intake = lesson.intake
         if self.track:

@@ -1,9 +1,8 @@
 """Events from frames as they arrive. A file goes through the same code, in larger pieces."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,11 +11,11 @@ from numpy.typing import ArrayLike
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.features.step import Feed
+from gesteme.model.frame_memory import FrameMemory
 from gesteme.model.gate import strictness
 from gesteme.model.intake import ClipLike
 from gesteme.model.spotter import CONTINUATION_SECONDS, Candidate, Search
 from gesteme.motion import Event, Label
-from gesteme.motion.resampling import bridge_gaps
 
 if TYPE_CHECKING:
     from gesteme.model.model import Model
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 BREAK_SECONDS = 2.0
 """A longer time with nobody seen, or a larger jump of the clock, ends whatever was under way."""
 _LATE_SECONDS = 0.25
-_REMEMBERED_FRAMES = 1024
 _SLICE_FRAMES = 8192
 
 
@@ -110,8 +108,7 @@ class _Stretch:
         self._resampler = model.intake.resampler()
         self._feed = Feed(model.classifier.features.then(model.spotter.scoring))
         self._search = Search(model.spotter, bias=strictness - 1)
-        self._recent: deque[Floats] = deque()
-        self._forgotten = 0
+        self._memory = FrameMemory()
         self._last = _Found(-1, 0, 0, 0.0)
 
     def push(self, values: Floats, times: Floats) -> list[Event]:
@@ -130,17 +127,17 @@ class _Stretch:
 
     def _advance(self, frames: Floats, *, last: bool) -> list[Event]:
         frames = frames.reshape(-1, *self._model.intake.shape)
-        self._recent.extend(frames)
+        self._memory.extend(frames)
         candidates = self._search.advance(self._feed.push(frames, last=last)) + (self._search.finish() if last else [])
         events = self._judged(candidates) if candidates else []
-        while len(self._recent) > _REMEMBERED_FRAMES + self._model.classifier.features.reach[1]:
-            self._recent.popleft()
-            self._forgotten += 1
+        under_way = self._search.under_way()
+        self._memory.forget(self._search.frames, under_way[1] if under_way else self._search.frames)
         return events
 
     def _judged(self, candidates: list[Candidate]) -> list[Event]:
         model, events = self._model, []
-        labels, evidence = model.judge.verdicts([self._frames_of(candidate) for candidate in candidates], model.gate)
+        clips = [self._memory.clip(candidate.first, candidate.stop) for candidate in candidates]
+        labels, evidence = model.judge.verdicts(clips, model.gate)
         for candidate, label, strength in zip(candidates, labels.tolist(), evidence, strict=True):
             if strength + _support(candidate, label) <= self._threshold:
                 continue
@@ -157,12 +154,6 @@ class _Stretch:
     def _event(self, found: _Found) -> Event:
         start, end = (round(self._resampler.origin + frame / self._model.intake.rate, 6) for frame in found[1:3])
         return Event(self._model.classes[found.target], start, end, found.confidence)
-
-    def _frames_of(self, candidate: Candidate) -> Floats:
-        """A gesture that outlasts the memory is judged by its end, in a file as it would be live."""
-        first = max(candidate.first, candidate.noticed - _REMEMBERED_FRAMES, self._forgotten)
-        stop = max(candidate.stop, first + 1)
-        return bridge_gaps(np.stack(list(islice(self._recent, first - self._forgotten, stop - self._forgotten))))
 
     def _continues(self, target: int, first: int, stop: int) -> bool:
         """Whether these frames are the last event again, as when it paused and the best path took that for its end."""

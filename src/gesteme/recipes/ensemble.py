@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import solve
 from scipy.sparse import csr_array
-from sklearn.linear_model import Ridge
 
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.features import Affine, Pipeline
@@ -17,8 +16,8 @@ from gesteme.hmm import viterbi
 from gesteme.model.chains import chain
 from gesteme.model.ensemble import CHAIN_STATES, Ensemble
 from gesteme.recipes.lesson import Lesson
+from gesteme.recipes.ridge import balancing_weights, fit_class_ridge  # noqa
 
-RIDGE = 0.1
 _DIMENSIONS = 64
 _SAMPLE = 600
 _SHRINKAGE = 0.3
@@ -40,7 +39,7 @@ def fit_ensemble(lesson: Lesson, features: Pipeline, pose: PoseColumns | None = 
     vectors = [features(example) for example in lesson.examples]
     summarizer = fit_summarizer(vectors, lesson.intake.rate, pose)
     sketches = summarizer.sketches(vectors)
-    ridge = _fit_ridge(summarizer.summaries(sketches), lesson.targets)
+    ridge = fit_class_ridge(summarizer.summaries(sketches), lesson.targets)
     return Ensemble(features, summarizer, ridge, _fit_chains(sketches, lesson.targets))
 
 
@@ -66,12 +65,6 @@ def fit_summarizer(vectors: Sequence[Floats], rate: float, pose: PoseColumns | N
     return Summarizer(sketcher, Affine(matrix.astype(np.float32), (-mean @ matrix).astype(np.float32)), odd)
 
 
-def balancing_weights(targets: Integers) -> Floats:
-    """Weights with a mean of one, under which a class with few examples is not drowned."""
-    weights = np.bincount(targets)[targets] ** -0.5
-    return np.asarray(weights / weights.mean())
-
-
 def _mirror_matrix(opposites: Integers) -> Floats:
     """Mirrors a pose sketch: the pose's triples, then the root's path."""
     return np.kron(np.eye(len(opposites) + 1)[[*opposites, len(opposites)]], np.diag([-1.0, 1.0, 1.0]))
@@ -85,13 +78,6 @@ def _main_axes(covariance: Floats, mirror: Floats | None) -> tuple[Floats, Flags
     variances, axes = (part[..., -_DIMENSIONS:] for part in np.linalg.eigh(covariance))
     odd = np.zeros(len(variances), bool) if mirror is None else (axes * (mirror @ axes)).sum(axis=0) < 0
     return axes / np.sqrt(max(variances.mean(), 0.25)), odd
-
-
-def _fit_ridge(summaries: Floats, targets: Integers) -> Affine:
-    spread = float(summaries[:: 1 + len(summaries) // _SAMPLE].var(axis=0).sum()) or 1.0
-    wanted = np.eye(targets.max() + 1, dtype=np.float32)[targets]
-    ridge = Ridge(RIDGE * spread, solver="cholesky", copy_X=False).fit(summaries, wanted, balancing_weights(targets))
-    return Affine(np.ascontiguousarray(np.atleast_2d(ridge.coef_).T), np.atleast_1d(ridge.intercept_))
 
 
 def _fit_chains(sketches: Floats, targets: Integers) -> Affine:

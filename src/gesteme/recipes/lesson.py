@@ -133,9 +133,13 @@ class Lesson:
         return Scene(frames, targets, tuple(spans), int(self.groups[numbers[0]]))
 
 
+def people_in(excerpts: Sequence[Excerpt | None]) -> set[str]:
+    return {excerpt.subject for excerpt in excerpts if excerpt and excerpt.subject}
+
+
 def _groups(excerpts: Sequence[Excerpt | None]) -> Integers:
     """Number the people if there are several, else the recordings."""
-    people = {excerpt.subject for excerpt in excerpts if excerpt and excerpt.subject}
+    people = people_in(excerpts)
     numbers: dict[object, int] = {}
     keys = [
         (excerpt.subject if excerpt.subject and len(people) > 1 else excerpt.whole) if excerpt else row

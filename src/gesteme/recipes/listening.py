@@ -15,9 +15,10 @@ from gesteme.model.ensemble import Ensemble
 from gesteme.model.gate import Gate
 from gesteme.model.spotter import CONTINUATION_SECONDS, Spotter
 from gesteme.recipes.advice import Advice, advise
+from gesteme.recipes.calibration import HIGHEST_FOR_ANYONE
 from gesteme.recipes.ensemble import fit_summarizer
 from gesteme.recipes.frame_spotting import frame_label_spotter
-from gesteme.recipes.lesson import NOTHING, Lesson, Scene
+from gesteme.recipes.lesson import NOTHING, Lesson, Scene, people_in
 from gesteme.recipes.rehearsal import Rehearsal, at_another_speed
 from gesteme.recipes.rejection import GateTrainer, Summaries
 from gesteme.recipes.repertoire import Repertoire
@@ -28,6 +29,7 @@ _MOST_SCENE_FRAMES = 250_000
 _REHEARSED_FRAMES = 10_000, 60_000
 _SCOUT_STEPS = 300
 _STEPS = 1000
+_LEAST_REHEARSED = 0.5
 # A spotter that has seen this much real background raises fewer false alarms, so the gate can be kinder to it.
 _AMPLE_BACKGROUND_SECONDS = 120
 _KINDNESS = 0.25
@@ -45,7 +47,7 @@ def fit_listening(lesson: Lesson, classifier: Classifier) -> Listening:
     examples = [np.nan_to_num(classifier.features(example)) for example in lesson.examples]
     summarizer = classifier.summarizer if isinstance(classifier, Ensemble) else fit_summarizer(examples, rate)
     bones = summarizer.sketcher.bones if isinstance(summarizer.sketcher, PoseSketcher) else None
-    repertoire = Repertoire(examples, lesson.targets, lesson.groups, rate, bones)
+    repertoire = Repertoire(examples, lesson.targets, lesson.groups, len(people_in(lesson.excerpts)) > 1, rate, bones)
     scenes = _scenes_with_background(lesson, classifier, rng)
     gates = GateTrainer(summarizer, repertoire, scenes, rng)
     spotter, found = None, None
@@ -55,7 +57,7 @@ def fit_listening(lesson: Lesson, classifier: Classifier) -> Listening:
     if spotter:
         seconds = sum((scene.targets == NOTHING).sum() for scene in scenes) / rate
         kindness = _KINDNESS * min(1, seconds / _AMPLE_BACKGROUND_SECONDS)
-        spotter = replace(spotter, threshold=gate.threshold * (1 - kindness))
+        spotter = replace(spotter, threshold=min(gate.threshold, HIGHEST_FOR_ANYONE) * (1 - kindness))
     gate = gate if isinstance(classifier, Ensemble) else replace(gate, summarizer=summarizer)
     return Listening(gate, spotter, advise(lesson, held_out))
 
@@ -75,7 +77,7 @@ def _fit_spotter(
         real = sum(len(scene.frames) for scene in scenes)
         copies = min(2, 100_000 // real)
         scenes += [at_another_speed(scene, repertoire.moves, rng) for scene in scenes for _ in range(copies)]
-        rehearsed = rehearsed[: max(1, round(len(rehearsed) * max(0.5, 1 - real / amount)))]
+        rehearsed = rehearsed[: max(1, round(len(rehearsed) * max(_LEAST_REHEARSED, 1 - real / amount)))]
     return trainer.fit(scenes + rehearsed, _STEPS, rng), found
 
 

@@ -2,18 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from importlib import import_module
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from gesteme.errors import GestemeError
 from gesteme.model import Classifier, ClipLike, Intake, SignalIntake
 from gesteme.model.intake import as_recording
 from gesteme.motion.axes import up_axis
 from gesteme.recipes.lesson import Lesson
-
-_CLASSES = {name.lower(): name for name in ("Auto", "Laban", "Gestemes", "Angles", "Pseudo3D", "Moments")}
 
 
 class Recipe(BaseEstimator, ABC):  # type: ignore[misc]
@@ -30,14 +26,6 @@ class Recipe(BaseEstimator, ABC):  # type: ignore[misc]
     @abstractmethod
     def fit_classifier(self, lesson: Lesson) -> Classifier:
         """Learn to name trimmed clips."""
-
-
-def recipe_named(name: str) -> Recipe:
-    """The recipe of this name, with its default parameters."""
-    if name not in _CLASSES:
-        raise GestemeError(f"there is no recipe {name!r}; choose from {', '.join(_CLASSES)}")
-    recipe: Recipe = getattr(import_module(f"gesteme.recipes.{name}"), _CLASSES[name])()
-    return recipe
 
 
 def signal_intake(

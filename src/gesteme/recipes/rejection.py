@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import inv
 
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.features import Affine
 from gesteme.features.summary import Summarizer
 from gesteme.model.gate import Gate
 from gesteme.recipes.calibration import calibrated_gate
-from gesteme.recipes.ensemble import RIDGE, balancing_weights
 from gesteme.recipes.lesson import NOTHING, Scene
 from gesteme.recipes.repertoire import Repertoire
+from gesteme.recipes.ridge import RIDGE, KernelRidge, balancing_weights
 
 _MOST_EXAMPLES = 1500
 _MOST_SPOILED = 700
@@ -52,7 +51,9 @@ class GateTrainer:
         self._chosen = _balanced_sample(repertoire.targets, _MOST_EXAMPLES, rng)
         clips = [repertoire.examples[number] for number in self._chosen]
         targets, groups = repertoire.targets[self._chosen], repertoire.groups[self._chosen]
-        if np.median(_groups_per_class(targets, groups)) < 2:
+        shared = np.median(_groups_per_class(targets, groups)) >= 2
+        self._strangers = bool(shared and repertoire.people)
+        if not shared:
             groups = -1 - self._chosen  # Holding a group out would take most classes away, so hold out examples.
         self._taught = self.summarize(clips, targets, groups)
         self._counter = _joined(self._unlike_examples(self._spoiled(clips)), self._background(scenes))
@@ -66,7 +67,7 @@ class GateTrainer:
         targets = self._taught.targets
         # A score says nothing where holding the group out took the whole class away.
         telling = np.flatnonzero(_groups_per_class(targets, self._taught.groups)[targets] > 1)
-        gate = calibrated_gate(ridge, self._shortest, scores[telling], targets[telling])
+        gate = calibrated_gate(ridge, self._shortest, scores[telling], targets[telling], self._strangers)
         return gate, HeldOut(self._chosen[telling], scores[telling])
 
     def held_out_scores(self, found: Summaries) -> Floats:
@@ -76,24 +77,12 @@ class GateTrainer:
         return self._regress(found._replace(groups=groups))[1][-len(groups) :]
 
     def _regress(self, found: Summaries | None) -> tuple[Affine, Floats]:
-        """One inverse gives the regression, and exactly what it would say of each group had it not seen it."""
         rows, taught = _joined(self._taught, self._counter, found), len(self._chosen)
         weights = np.ones(len(rows.targets))
         weights[:taught] = balancing_weights(self._taught.targets)
         weights[taught : taught + len(self._counter.targets)] = _COUNTER_WEIGHT
         wanted = (rows.targets[:, None] == np.arange(self._repertoire.classes)).astype(float)
-        centre = rows.values.mean(axis=0)
-        centred = rows.values - centre
-        kernel = (centred @ centred.T).astype(float)
-        scale = kernel.diagonal()[:taught].mean() or 1.0
-        inverse = inv(kernel / scale + 1 + np.diag(RIDGE / weights), check_finite=False)
-        duals = inverse @ wanted
-        scores = np.empty(wanted.shape)
-        for group in np.unique(rows.groups):
-            members = np.flatnonzero(rows.groups == group)
-            scores[members] = wanted[members] - np.linalg.solve(inverse[np.ix_(members, members)], duals[members])
-        matrix = centred.T @ (duals / scale).astype(np.float32)
-        return Affine(matrix, duals.sum(axis=0) - centre @ matrix), scores
+        return KernelRidge(rows.values, taught).fit(wanted, RIDGE / weights, rows.groups)
 
     def _spoiled(self, clips: Sequence[Floats]) -> Summaries:
         """Halves, stills, noise and mirror images of the examples."""

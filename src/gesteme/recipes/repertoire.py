@@ -19,6 +19,8 @@ class Repertoire:
     examples: list[Floats]
     targets: Integers
     groups: Integers
+    people: bool
+    """Whether the groups are people."""
     rate: float
     bones: int | None
     """If the vectors are those of `NormalPose`, how many bones they start with."""
