@@ -77,6 +77,10 @@ def test_workbook(tmp_path):
     recording = load(tmp_path / "imu.xlsx")
     assert_array_equal(recording.values, VALUES)
     assert_allclose(recording.times, [0, 0.02, 0.04])
+    book.create_sheet("Cover", 0).append(["Recorded on", "Monday"])
+    book.save(tmp_path / "imu.xlsx")
+    with pytest.warns(GestemeWarning, match="only the sheet 'Sheet'"):
+        assert_array_equal(load(tmp_path / "imu.xlsx").values, VALUES)
 
 
 @pytest.mark.parametrize(
@@ -130,6 +134,7 @@ def test_every_fault_is_reported_with_its_line(write, ending):
         ("time,p_x,p_y,p_z,r_x,r_y\n0,1,2,3,4,5\n", "'r' has no z column"),
         ("time,a\n", "no rows"),
         ("", "is empty"),
+        ('0.0 1 2\n0.1 3 "', "line 2.*not a number"),
         pytest.param("time,a\n0,1\n" + "1,1x\n" * 500, "stopped after 200 faults", id="many faults"),
         pytest.param("a " * 2**20, "limit of 1 MiB", id="long line"),
         ("time,a\n0,1e99\n", "beyond 1e"),
@@ -266,8 +271,9 @@ def test_rows_of_two_people(write, renumbered):
         load(path, rate=30, person=3)
 
 
-def test_deeplabcut(write):
-    recording = load(write("a.csv", deeplabcut()), rate=100)
+@pytest.mark.parametrize("line_end", ["\n", "\r\r\n"])
+def test_deeplabcut(write, line_end):
+    recording = load(write("a.csv", deeplabcut().replace("\n", line_end)), rate=100)
     assert recording.names == ("snout", "tail")
     assert_array_equal(recording.values, [[[1.5, 2], [3, 4]], [[np.nan, np.nan], [7, 8]]])
     assert load(write("a.csv", deeplabcut()), rate=100, min_confidence=0).missing_share == 0

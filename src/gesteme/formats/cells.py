@@ -176,7 +176,8 @@ class Table:
             return False
         body, first = data[top.start(1) :], top[1].decode().split(heading.separator)
         text |= {at for at, cell in enumerate(first) if cell.strip("0123456789.-+eEnaN")}
-        if len(first) < heading.width or (text and (b'"' in body or (heading.separator != "," and b"," in body))):
+        # A stray quote can make polars panic, and a decimal comma bears on how every column is read.
+        if len(first) < heading.width or b'"' in body or (heading.separator != "," and b"," in body):
             return False
         schema = {str(at): pl.String if at in text else pl.Float64 for at in range(len(first))}
         try:

@@ -151,9 +151,9 @@ def _heading_of(rows: list[list[str]], separator: str) -> Heading:
         frames = takewhile(lambda at: len(rows[at]) >= width and not _words_in(rows[at]), reversed(above))
         start = min(frames, default=start)
         return Heading(separator, start, width, None)
-    if last + 1 < start and is_units(rows[last + 1]):
-        last += 1
-    block = [rows[at] for at in takewhile(lambda at: at == last or _words_in(rows[at]), range(last, -1, -1))][::-1]
+    last = next((at for at in above[above.index(last) + 1 :][:1] if is_units(rows[at])), last)
+    upward = reversed(above[: above.index(last)])
+    block = [rows[at] for at in (last, *takewhile(lambda at: _words_in(rows[at]), upward))][::-1]
     names, individuals = _names_of(block)
     return Heading(separator, last + 1, len(names), tuple(names), individuals)
 

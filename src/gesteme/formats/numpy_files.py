@@ -160,6 +160,6 @@ def _times(path: Path, options: ReadOptions, arrays: dict[str, Any], length: int
     if "seconds" in arrays:
         return np.asarray(arrays["seconds"])
     frames = arrays.get("frame", np.arange(length))
-    rates = _numbers(path, arrays["rate"]).ravel() if "rate" in arrays else ()
-    rate = stated_rate(path, options, rates[0]) if len(rates) == 1 else assumed_rate(path, options)
+    rates = _numbers(path, arrays["rate"]).ravel() if "rate" in arrays else np.zeros(0)
+    rate = stated_rate(path, options, rates[0]) if rates.size == 1 else assumed_rate(path, options)
     return np.asarray((frames - frames[0]) / rate)
