@@ -89,7 +89,9 @@ def minirocket_rate(python, data, folds):
         series.append(ndimage.zoom(np.hstack([now, now - before]).T, (1, 32 / len(frames)), order=1))
     with tempfile.TemporaryDirectory() as scratch:
         np.savez(file := Path(scratch) / "clips.npz", series=series, labels=lesson.targets, folds=folds)
-        return float(subprocess.check_output([python, Path(__file__).with_name("video_minirocket.py"), file]))
+        return float(
+            subprocess.check_output([python, "-Wignore", Path(__file__).with_name("video_minirocket.py"), file])
+        )
 
 
 def faces(folder, _):

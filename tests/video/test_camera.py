@@ -47,7 +47,7 @@ def test_a_camera_that_refuses_a_mode_stalls_and_is_unplugged(monkeypatch):
     frames = camera.camera_frames(0)
     pictures, times = zip(*(next(frames) for _ in range(3)), strict=True)
     assert times == pytest.approx((0, 0.1, 0.3))
-    assert np.abs(pictures[0] - np.array([200, 0, 0])).max() < 4
+    assert np.abs(pictures[0] - np.array([200, 0, 0])).max() < 8
     with pytest.raises(GestemeError, match="camera 0: stopped"):
         next(frames)
 

@@ -39,6 +39,7 @@ def write(path, frames, codec="h264", milliseconds=None, prepare=lambda stream: 
         stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if milliseconds is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
+        stream.bit_rate = 4_000_000
         prepare(stream)
         for number, picture in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(picture)

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from matplotlib.cbook import get_sample_data
 from typer.testing import CliRunner
 
 import gesteme
@@ -180,14 +181,16 @@ def test_mediapipe_sees_nobody_in_the_dark_and_says_nothing(name, kind, capfd):
 
 
 @needs_mediapipe
-def test_mediapipe_finds_the_raised_hand_in_any_shape_of_picture():
-    body = synthetic.perform("stop", synthetic.Person(0))
-    pose, arms = gesteme.Recording(body.values[[len(body) // 2] * 3], names=body.names), []
-    for size in ((320, 240), (480, 240)):
-        recording = tracking.track(np.stack(list(synthetic.render(pose, size))))
-        right, shoulder, left = recording.layout.pick(
-            recording.values, ["right_wrist", "right_shoulder", "left_wrist"]
-        )[-1]
-        assert right[1] > shoulder[1] > left[1]
-        arms.append((right - shoulder)[:2])
-    np.testing.assert_allclose(*arms, atol=0.025)
+def test_mediapipe_finds_the_same_person_in_any_shape_of_picture():
+    portrait = gesteme.load(get_sample_data("grace_hopper.jpg", asfileobj=False))
+    picture, shoulders = next(portrait.iter_frames())[0], []
+    for margin in (0, 250):
+        recording = tracking.track(np.pad(picture, [(0, 0), (margin, margin), (0, 0)], "edge")[None])
+        joints = ["left_shoulder", "right_shoulder", "nose", "left_ankle"]
+        left, right, nose, ankle = recording.layout.pick(recording.values, joints)[0]
+        assert right[0] < nose[0] < left[0]
+        assert nose[1] > left[1]
+        assert nose[2] > left[2]
+        assert np.isnan(ankle).all()
+        shoulders.append(left[0] - right[0])
+    assert shoulders[1] == pytest.approx(shoulders[0], rel=0.15)

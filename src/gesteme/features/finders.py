@@ -8,12 +8,12 @@ from gesteme.arrays import Floats
 from gesteme.features.step import Step
 from gesteme.hmm.compiled import kernel
 
-BACKDROP_CONTRAST = 20
-"""Grey levels by which a person must differ from a plain backdrop."""
+_BACKDROP_CONTRAST = 20, 45  # grey levels by which a person must differ from a clean backdrop, and from a noisy one
 # A share of the silhouette is left out above and below, so that a raised hand or a speck does not change its height.
 _HEAD_AND_FEET = (0.04, 0.98)
 _CENTRE_ABOVE_FEET = 0.58  # in heights
-_SPREADS_ACROSS = 6.0
+# Quantiles of the movement, unlike its deviation, are not drawn off by a screen that flickers in a corner.
+_BULK, _BULKS_ACROSS = (0.2, 0.8), 2.9
 # Grey levels of change that count as movement: a codec's flicker, plus so many times the median change, which is noise.
 _FLICKER, _TIMES_NOISE = 2.0, 5.0
 _LEAST_MOVEMENT = 0.002  # as a share of the picture
@@ -43,15 +43,16 @@ class Finder(Step):
 
 @dataclass(frozen=True, eq=False)
 class SilhouetteFinder(Finder):
-    """Follows what differs from a plain backdrop of any shade. The box is a square of `margin` times its height."""
+    """Follows what differs from a plain backdrop of any shade. The box is a square, `margin` times as large."""
 
     margin: float = 1.3
 
     def __call__(self, frames: Floats) -> Floats:
-        down, across = _silhouette_profiles(as_bytes(frames), backdrop_levels(frames))
+        down, across = _silhouette_profiles(as_bytes(frames), backdrop_range(frames))
         head, feet = (_quantile(down, share) for share in _HEAD_AND_FEET)
         heights = _running_median((feet - head) / 0.9, self.memory)
-        sides = self.margin * heights
+        widths = _running_median(_quantile(across, 0.95) - _quantile(across, 0.05), self.memory)
+        sides = self.margin * np.maximum(heights, widths)
         boxes = np.stack([feet - _CENTRE_ABOVE_FEET * heights, _quantile(across, 0.5), sides, sides], axis=1)
         return np.where(np.isnan(boxes).any(axis=1, keepdims=True), _whole_picture(frames), boxes)
 
@@ -63,15 +64,11 @@ class MovementFinder(Finder):
     def __call__(self, frames: Floats) -> Floats:
         down, across = self._profiles(frames)
         moved = down.sum(axis=1)
-        centres, variances = [], []
-        for profile in (down, across):
-            places, shares = 2.0 * np.arange(profile.shape[1]) + 1, profile / np.maximum(moved, 1e-9)[:, None]
-            centres.append((shares * places).sum(axis=1))
-            variances.append((shares * (places - centres[-1][:, None]) ** 2).sum(axis=1))
-        sides = _SPREADS_ACROSS * np.sqrt(np.mean(variances, axis=0))
+        low, high = (2 * np.nan_to_num([_quantile(down, share), _quantile(across, share)]) for share in _BULK)
+        sides = _BULKS_ACROSS * np.sqrt(np.mean((high - low) ** 2, axis=0))
         sides = sides.clip(_LEAST_SIDE * frames.shape[1], 1.5 * max(frames.shape[1:]))
         trust = (moved / (_LEAST_MOVEMENT * down.shape[1] * across.shape[1]) - 1).clip(0, 1)[:, None]
-        boxes = trust * np.stack([*centres, sides, sides], axis=1) + (1 - trust) * _whole_picture(frames)
+        boxes = trust * np.stack([*(low + high) / 2, sides, sides], axis=1) + (1 - trust) * _whole_picture(frames)
         return np.broadcast_to(boxes, (len(frames), 4))
 
     def _profiles(self, frames: Floats) -> tuple[Floats, Floats]:
@@ -100,10 +97,13 @@ def borders(frames: Floats) -> Floats:
     return np.concatenate([frames[:, 0, ::2], frames[:, -1, ::2], frames[:, ::2, 0], frames[:, ::2, -1]], axis=1)
 
 
-def backdrop_levels(frames: Floats) -> Floats:
-    """The usual grey level round the edge of each frame."""
+def backdrop_range(frames: Floats) -> Floats:
+    """`(frames, 2)` the darkest and lightest levels that count as backdrop, from the usual one round the edge."""
     edge = np.sort(borders(frames).astype(np.int32), axis=1)
-    return np.ascontiguousarray(edge[:, edge.shape[1] // 2])  # type: ignore[return-value]
+    usual, lighter = edge[:, edge.shape[1] // 2], edge[:, edge.shape[1] * 13 // 20]
+    # The 65th percentile of noise is 0.39 deviations up, so this is about four of them.
+    contrast = (10 * (lighter - usual)).clip(*_BACKDROP_CONTRAST)
+    return np.stack([usual - contrast, usual + contrast], axis=1)
 
 
 def _whole_picture(frames: Floats) -> Floats:
@@ -131,11 +131,11 @@ def _running_median(values: Floats, memory: int | None) -> Floats:
 
 
 @kernel
-def _silhouette_profiles(frames: Floats, levels: Floats) -> tuple[Floats, Floats]:
+def _silhouette_profiles(frames: Floats, backdrops: Floats) -> tuple[Floats, Floats]:
     count, height, width = frames.shape
     down, across = np.zeros((count, height), np.int32), np.zeros((count, width), np.int32)
     for frame in range(count):
-        low, high, columns = levels[frame] - BACKDROP_CONTRAST, levels[frame] + BACKDROP_CONTRAST, across[frame]
+        low, high, columns = backdrops[frame, 0], backdrops[frame, 1], across[frame]
         for y in range(height):
             row, total = frames[frame, y], 0
             for x in range(width):
@@ -167,4 +167,4 @@ def _movement(frames: Floats) -> Floats:
         gain, out = np.float32(255 / (_FLICKER + least)), moved[frame]
         for place in range(len(change)):
             out[place] = np.int32(min(max((change[place] - least) * gain, np.float32(0)), np.float32(255)))
-    return moved.reshape(len(frames), height, width)  # type: ignore[return-value]
+    return moved.reshape(len(frames), height, width)

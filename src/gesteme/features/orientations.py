@@ -29,7 +29,7 @@ class Orientations(Step):
 
     def __call__(self, frames: Floats) -> Floats:
         count, _, height, width = frames.shape
-        rows = _sum_rows(np.require(frames, np.float32, "CW"), _pooling(self.cells, height))
+        rows = _sum_rows(np.require(frames, np.float32, ["C", "W"]), _pooling(self.cells, height))
         pooled = rows.reshape(count, -1, width) @ _pooling(self.cells, width).T
         histograms = np.sqrt(pooled + _QUIET).reshape(count, self.cells, 2, DIRECTIONS, self.cells)
         histograms[:, :, 1] *= self.stillness

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from av.container import InputContainer
 
 # Small frames come at the full rate over USB. A Mac opens a camera only in a mode that is named exactly.
-_MODES = ({"video_size": "640x480", "framerate": "30"}, {"framerate": "30"}, {})
+_MODES: tuple[dict[str, str], ...] = ({"video_size": "640x480", "framerate": "30"}, {"framerate": "30"}, {})
 _PATIENCE_SECONDS = 10.0
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
@@ -19,7 +20,7 @@ _NEGLIGIBLE = 1e-10
 class Expectation(NamedTuple):
     scores: Floats
     """One for each clip."""
-    shares: Floats
+    shares: NDArray[np.float64]
     """`(blocks, states)`: how much of each block each state owns."""
     visits: tuple[Floats, ...]
     """For each level, in the shape of its `stays`: how many frames, columns or blocks each state owns."""
@@ -63,7 +64,8 @@ class PseudoHMM(Storable):
         """Share out the blocks, whose emission scores are `table`, by nested Viterbi or nested forward-backward."""
         lengths = _lengths(clips)
         tables = self._tables(table, lengths, best)
-        shares, visits = np.ones((len(clips), 1)), []
+        shares: NDArray[np.float64] = np.ones((len(clips), 1))
+        visits = []
         for level, stay in enumerate(self.stays):
             shares = _share_out(self._chains[level], tables[level], lengths[level], shares, best)
             visits.append(shares.sum(axis=0).reshape(stay.shape))
@@ -83,7 +85,7 @@ class PseudoHMM(Storable):
         return tables
 
 
-def flat_blocks(clips: Sequence[Floats]) -> Floats:
+def flat_blocks(clips: Sequence[Floats]) -> NDArray[np.float64]:
     """`(blocks, d)` in the order of the scan: down each column, column by column, frame by frame."""
     return np.concatenate([clip.reshape(-1, clip.shape[-1]) for clip in clips], dtype=np.float64)
 
@@ -101,7 +103,7 @@ def _chain(stay: Floats) -> Graph:
     return Graph(start, np.r_[states, states[:-1]], np.r_[states, states[1:]], np.r_[np.log(stay), leave[:-1]], end)
 
 
-def _share_out(chains: list[Graph], table: Floats, lengths: Integers, owned: Floats, best: bool) -> Floats:
+def _share_out(chains: list[Graph], table: Floats, lengths: Integers, owned: Floats, best: bool) -> NDArray[np.float64]:
     """From how much of each sequence each chain has `owned`, how much of each row of `table` each state does."""
     shares, states = np.zeros(table.shape), chains[0].states
     for number, chain in enumerate(chains):

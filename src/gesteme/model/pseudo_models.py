@@ -58,7 +58,7 @@ class PseudoModels(Classifier):
                 columns = _best_walks(self._emissions(frame).reshape(*frame.shape[:2], down, -1), downward)
                 picture = _best_walks(columns.reshape(1, len(frame), across, -1), sideways)
                 frames[0, number] = picture.reshape(superstates, -1)
-        return _best_walks(frames, in_time)[0]
+        return np.asarray(_best_walks(frames, in_time)[0])
 
     def _emissions(self, frame: Floats) -> Floats:
         """`(blocks, down * across * superstates * classes)` log densities."""
@@ -85,7 +85,7 @@ class PseudoModels(Classifier):
             matrices.append(matrix)
         return self._side_by_side(matrices)
 
-    def _side_by_side(self, tables: list[Floats]) -> Floats:
+    def _side_by_side(self, tables: Sequence[Floats]) -> Floats:
         """Each class's `(rows, states)` as one table, ordered so that the chains of a level are neighbours."""
         stacked = np.stack(tables).reshape(len(tables), -1, *self.hmms[0].shape).transpose(1, 4, 3, 2, 0)
         return np.ascontiguousarray(stacked, np.float32).reshape(len(stacked), -1)

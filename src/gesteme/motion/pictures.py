@@ -1,6 +1,6 @@
 """Single pictures: from arrays, from a decoder, and at another size."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +33,7 @@ class Painter:
     def __call__(self, frame: "VideoFrame", size: Size) -> Pixels:
         turns = quarter_turns(frame)
         height, width = size[::-1] if turns % 2 else size
+        picture: NDArray[Any]
         factor = min(frame.height // height, frame.width // width)
         if self._format == "gray" and frame.format.name in _LUMA_FIRST and _LEAST_FACTOR <= factor <= _MOST_FACTOR:
             picture = _shrunk_luma(frame, height, width)
@@ -94,7 +95,7 @@ def shrunk_to(size: Size, room: Size) -> Size:
 
 def _shrunk_luma(frame: "VideoFrame", height: int, width: int) -> Pixels:
     """Averaging whole pixels is several times faster than FFmpeg's scaler, which would take as long as decoding."""
-    plane = frame.planes[0]
+    plane: Any = frame.planes[0]
     luma = np.frombuffer(plane, np.uint8, plane.line_size * frame.height).reshape(frame.height, -1)
     black, white = (0, 255) if frame.color_range == _FULL_RANGE or "j" in frame.format.name else (16, 235)
     picture = np.empty((height, width), np.uint8)

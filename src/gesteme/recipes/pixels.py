@@ -13,11 +13,10 @@ from gesteme.arrays import Floats
 from gesteme.features import Affine, Pipeline
 from gesteme.features.crops import Crop
 from gesteme.features.finders import (
-    BACKDROP_CONTRAST,
     Finder,
     MovementFinder,
     SilhouetteFinder,
-    backdrop_levels,
+    backdrop_range,
     borders,
 )
 from gesteme.features.orientations import Orientations
@@ -27,8 +26,8 @@ from gesteme.model.pixel_classifier import PixelClassifier, VideoSummarizer
 from gesteme.model.pixel_intake import PixelIntake
 from gesteme.motion.pictures import shrunk_to
 from gesteme.motion.video import as_video, is_video
-from gesteme.recipes.ensemble import balancing_weights
 from gesteme.recipes.lesson import Lesson
+from gesteme.recipes.ridge import balancing_weights
 
 __all__ = [
     "FRAMINGS",
@@ -124,7 +123,8 @@ def _sample(lesson: Lesson, count: int = _SAMPLE_CLIPS) -> list[Floats]:
 
 def _shows_silhouette(frame: Floats) -> bool:
     """Whether most of the border has one shade, and nearly all that differs from it is in one piece."""
-    stands_out = np.abs(frame.astype(int) - backdrop_levels(frame[None])[0]) > BACKDROP_CONTRAST
+    darkest, lightest = backdrop_range(frame[None])[0]
+    stands_out = (frame < darkest) | (frame > lightest)
     if borders(stands_out[None]).mean() > 0.2 or not 0 < stands_out.mean() < 0.5:
         return False
     pieces = ndimage.label(ndimage.binary_dilation(stands_out, iterations=2))[0]
