@@ -1,4 +1,4 @@
-"""Accuracy on video: python benchmarks/video.py DATA [accuracy faces invariance poses spotting tracking]
+"""Accuracy on video: python benchmarks/video.py DATA [accuracy faces invariance poses spotting tracking rivals]
 
 DATA holds utd-depth, weizmann, office-video and orl-faces. `--minirocket PYTHON` names a Python that has aeon.
 """
@@ -76,6 +76,11 @@ def accuracy(folder, minirocket):
     header("%", *protocols(folder))
     for name, recipe in RECIPES.items():
         row(name, [rate(fitted(recipe, *protocol)) for protocol in protocols(folder).values()])
+
+
+def rivals(folder, minirocket):
+    header("%", *protocols(folder))
+    row("pseudo3d, 4 superstates", [rate(fitted(Pseudo3D(4), *protocol)) for protocol in protocols(folder).values()])
     if minirocket:
         row("MiniRocket", [minirocket_rate(minirocket, *protocol) for protocol in protocols(folder).values()])
 
@@ -209,7 +214,7 @@ def tracking(folder, _):
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (accuracy, faces, invariance, poses, spotting, tracking)}
+    tables = {table.__name__: table for table in (accuracy, faces, invariance, poses, spotting, tracking, rivals)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("tables", nargs="*", default=list(tables))

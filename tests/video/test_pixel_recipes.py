@@ -77,7 +77,7 @@ def test_still_images_and_poses_that_never_move(stills, film, recipe, clutter, f
     fitted = Recognizer(recipe, rate=10).fit(clips[:6], signals * 2)
     assert fitted.predict(clips[6:]).tolist() == signals
     if recipe == "pseudo3d":
-        assert fitted.classifier_.hmms[0].shape == ((1, 7, 7) if frames == 1 else (4, 5, 5))
+        assert fitted.classifier_.hmms[0].shape == ((1, 7, 7) if frames == 1 else (6, 5, 5))
         assert len(alignment_figure(fitted._chooser, clips[6]).axes) == fitted.classifier_.hmms[0].shape[0]
 
 

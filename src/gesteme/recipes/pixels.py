@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
-from sklearn.linear_model import Ridge
 from sklearn.utils.extmath import randomized_svd
 
 from gesteme.arrays import Floats
@@ -27,7 +26,7 @@ from gesteme.model.pixel_intake import PixelIntake
 from gesteme.motion.pictures import shrunk_to
 from gesteme.motion.video import as_video, is_video
 from gesteme.recipes.lesson import Lesson
-from gesteme.recipes.ridge import balancing_weights
+from gesteme.recipes.ridge import fit_class_ridge
 
 __all__ = [
     "FRAMINGS",
@@ -44,7 +43,7 @@ FRAMINGS = ("auto", "silhouette", "movement", "none")
 _LONGEST_SIDE = 160
 _SAMPLE_CLIPS, _SAMPLE_FRAMES = 64, 2000
 _MEMORY_SECONDS = 1.0
-_RIDGE = 0.03
+_RIDGE = 0.02
 _LOOKS = 0.7  # the weight of how a clip looks, against how it moves
 
 
@@ -87,15 +86,9 @@ def fit_pixel_classifier(lesson: Lesson) -> PixelClassifier:
     moves, looks = (np.stack(part) for part in zip(*map_blocks(summarizer, lesson.examples), strict=True))
     # The floor keeps the flicker of a vocabulary of still poses from being blown up into movement.
     gains = np.repeat([1 / max(_spread(moves), 1.0), _LOOKS / (_spread(looks) or 1)], [len(moves.T), len(looks.T)])
-    ridge = Ridge(_RIDGE, solver="cholesky", copy_X=False).fit(
-        np.hstack([moves, looks]) * gains,
-        np.eye(len(lesson.classes))[lesson.targets],
-        balancing_weights(lesson.targets),
-    )
-    matrix = np.ascontiguousarray((np.atleast_2d(ridge.coef_) * gains).T, np.float32)
-    return PixelClassifier(
-        fit_stream_features(lesson, finder), summarizer, Affine(matrix, np.atleast_1d(ridge.intercept_))
-    )
+    ridge = fit_class_ridge(np.hstack([moves, looks]) * gains.astype(np.float32), lesson.targets, _RIDGE)
+    ridge = Affine((ridge.matrix * gains[:, None]).astype(np.float32), ridge.offset)
+    return PixelClassifier(fit_stream_features(lesson, finder), summarizer, ridge)
 
 
 def _description(finder: Finder, size: int, cells: int) -> Pipeline:

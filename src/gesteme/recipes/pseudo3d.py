@@ -34,8 +34,8 @@ class Pseudo3D(Recipe):
     A parameter left at None takes one value for video and another for stills.
     """
 
-    superstates: int = 4
-    """States in time."""
+    superstates: int = 6
+    """States in time. The paper has 4."""
     across: int | None = None
     """States from left to right: 5, or 7 for stills."""
     down: int | None = None
