@@ -11,6 +11,7 @@ from gesteme.features.crops import Crop
 from gesteme.features.finders import Finder, MovementFinder, SilhouetteFinder
 from gesteme.features.motion_moments import MotionMoments
 from gesteme.features.orientations import Orientations
+from gesteme.features.piecewise import PiecewisePipeline
 from gesteme.features.step import Feed
 from gesteme.model.pixel_intake import PixelIntake
 from gesteme.motion.video import Video
@@ -94,6 +95,8 @@ def test_pieces_give_what_the_whole_gives(finder, step):
     feed = Feed(pipeline)
     pieces = [feed.push(frames[first:stop]) for first, stop in pairwise([0, 1, 2, 9, *range(10, len(frames) + 1)])]
     np.testing.assert_allclose(np.concatenate(pieces), pipeline(frames), atol=1e-5)
+    long = np.concatenate([frames] * 9)
+    np.testing.assert_allclose(PiecewisePipeline(pipeline.steps)(long), pipeline(long), atol=1e-5)
 
 
 def test_the_intake_keeps_frames_sharp_and_bridges_slow_ones():

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from av import VideoFrame
 
 MAX_VIDEO_CLIP_SECONDS = 300.0
+_MOST_BYTES = 2**32
 _PIECE_FRAMES = 64
 # A frame this share of a period early still counts as on time, so that jitter does not change which frames are kept.
 _EARLY = 0.2
@@ -78,13 +79,16 @@ class PixelIntake(Intake):
 
     def frames(self, clip: ClipLike, longest: float = MAX_VIDEO_CLIP_SECONDS) -> Floats:
         video = as_video(clip, self.array_rate)
+        longest = min(longest, _MOST_BYTES // (self.rate * self.height * self.width))
         if video.duration > longest:
             remedy = "find its gestures with spot, or cut it into examples"
             raise GestemeError(f"{video.source or 'a clip'}: lasts over {longest:g} s; {remedy}")
 
         def shrunk() -> Floats:
-            picker = self.resampler()
-            frames = np.concatenate([picker.push(*piece) for piece in self.pieces(video)]).reshape(-1, *self.shape)
+            picker, kept = self.resampler(), bytearray()  # It grows in place, where joining arrays would take double.
+            for piece in self.pieces(video):
+                kept += picker.push(*piece).tobytes()
+            frames: Floats = np.frombuffer(kept, np.uint8).reshape(-1, *self.shape)  # type: ignore[assignment]
             frames.flags.writeable = False
             return frames
 

@@ -10,6 +10,7 @@ from gesteme.features import Pipeline
 from gesteme.features.context import z_scores
 from gesteme.features.crops import Crop
 from gesteme.features.motion_moments import MotionMoments
+from gesteme.features.piecewise import PiecewisePipeline
 from gesteme.model import ClipLike, Intake
 from gesteme.model.class_models import ClassModels
 from gesteme.recipes.class_models import fit_class_models
@@ -55,7 +56,7 @@ class Moments(Recipe):
         scale = z_scores(np.concatenate(measured))
         return fit_class_models(
             lesson,
-            measure.then(scale),
+            PiecewisePipeline((*measure.steps, scale)),
             [scale(vectors) for vectors in measured],
             states=self.states,
             floor=self.floor,

@@ -19,6 +19,7 @@ from gesteme.features.finders import (
     borders,
 )
 from gesteme.features.orientations import Orientations
+from gesteme.features.piecewise import PiecewisePipeline
 from gesteme.hmm import map_blocks
 from gesteme.model import ClipLike
 from gesteme.model.pixel_classifier import PixelClassifier, VideoSummarizer
@@ -75,7 +76,7 @@ def causal(finder: Finder, rate: float) -> Finder:
 def fit_stream_features(lesson: Lesson, finder: Finder) -> Pipeline:
     """One short vector for each frame, from the last second alone."""
     describe = _description(causal(finder, lesson.intake.rate), size=48, cells=8)
-    return describe.then(_fit_projection(lesson, describe, 48))
+    return PiecewisePipeline((*describe.steps, _fit_projection(lesson, describe, 48)))
 
 
 def fit_pixel_classifier(lesson: Lesson) -> PixelClassifier:
