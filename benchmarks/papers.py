@@ -99,7 +99,8 @@ def angles(folder, jobs):
     rows += [[*key, *(cell.rate for cell in line)] for key, line in lines]
     show("angles: UI-PRMD, leave one subject out", ["%", "PCA", "1 state", "2", "3", "4"], rows)
 
-    readings = ["", "mirror=true", "components=2", "zscores=clip", "floor=1e-6", "features=distances relative=false"]
+    readings = ["mirror=true", "components=2", "mirror=true components=2"]
+    readings += ["zscores=clip", "floor=1e-6", "features=distances relative=false"]
     rows = [[named(settings), Rate.of(*runs("angles", settings, data, "subject", jobs=jobs))] for settings in readings]
     show("angles: other readings", ["%", "4 states"], rows)
 

@@ -174,7 +174,7 @@ def race(name, data, assembled, rounds):
     train, test = (data[data.columns["split"] == part] for part in ("train", "test"))
     ours = gesteme.Recognizer(assembled.recipe)
     ours.fit(train[::7]).predict(test[:2])  # Loads the compiled loops.
-    fit, predict, accuracy = best_times(ours, train, test, max(rounds, 3))
+    fit, predict, accuracy = best_times(ours, train, test, rounds)
     with threadpool_limits(1):
         single = best_times(assembled, train, test, rounds)
     theirs = np.minimum(single, best_times(assembled, train, test, rounds))
@@ -199,7 +199,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("recipes", nargs="*", default=["laban", "gestemes", "angles"])
-    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each side, of which the quickest counts")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)

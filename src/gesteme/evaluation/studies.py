@@ -12,6 +12,7 @@ from gesteme.evaluation.classification import Evaluation
 from gesteme.evaluation.compare import compare
 from gesteme.features.angles import ANGLES, JointAngles
 from gesteme.motion import Dataset, Recording
+from gesteme.motion.recording import DEFAULT_RATE
 from gesteme.recipes import Lesson
 from gesteme.recipes.angles import Angles
 from gesteme.recipes.projections import PrincipalComponents, principal_components
@@ -116,7 +117,7 @@ def fewest_joints(rows: Sequence[SubsetRow], tolerance: float = 0.02) -> SubsetR
 def feature_components(data: Dataset, recipe: Angles | None = None) -> tuple[tuple[str, ...], PrincipalComponents]:
     """The names of a recipe's angles or distances, and the principal components of their z-scores in all examples."""
     recipe = recipe or Angles()
-    lesson = Lesson.of(data, data.labels.tolist(), recipe.intake(data, Recognizer().rate))
+    lesson = Lesson.of(data, data.labels.tolist(), recipe.intake(data, DEFAULT_RATE))
     return recipe.measure().names, principal_components(np.nan_to_num(np.concatenate(recipe.z_scored(lesson)[1])))
 
 

@@ -29,5 +29,7 @@ class Assignment(Step):
         if self.hard:
             return np.where(np.isnan(squares), np.nan, np.eye(len(self.centres))[squares.argmin(axis=1)])
         # Keeps the sum positive, and the root from magnifying rounding, for a frame that is itself a key pose.
-        distances = np.sqrt(squares + 1e-12)
-        return np.asarray(distances / distances.sum(axis=1, keepdims=True))
+        squares += 1e-12
+        distances = np.sqrt(squares, out=squares)
+        distances /= np.einsum("ij->i", distances)[:, None]
+        return distances

@@ -65,7 +65,7 @@ def plain_matches(emission: Gaussian, examples: Sequence[Stretch], vectors: Floa
     cover = np.zeros(len(vectors) + 1, int)
     for target in np.unique(targets):
         width = int(np.median(lengths[targets == target]))
-        bar = max(np.median(_lead(means[targets == target].T, target)) / 2, 0)
+        bar = max(float(np.median(_lead(means[targets == target].T, target))) / 2, 0)
         firsts = np.flatnonzero(_lead(totals[:, width:] - totals[:, :-width], target) > bar * width)
         cover[firsts] += 1
         cover[firsts + width] -= 1

@@ -14,7 +14,7 @@ from gesteme.features.batches import each_clip
 from gesteme.features.context import StackPoses, WithVelocity
 from gesteme.features.filling import FillFromOthers
 from gesteme.features.limbs import LimbDirections
-from gesteme.hmm import GaussianMixture, train
+from gesteme.hmm import GaussianMixture, single_threaded_blas, train
 from gesteme.model import ClipLike, Intake
 from gesteme.model.class_models import ClassModels
 from gesteme.model.intake import as_recording
@@ -77,6 +77,7 @@ class Gestemes(Recipe):
         only_for_facing = set(pose.joints) - {joint for limb in pose.limbs for joint in limb}
         return body_intake("gestemes", clips, array_rate, pose.joints, sorted(only_for_facing))
 
+    @single_threaded_blas()
     def fit_classifier(self, lesson: Lesson) -> ClassModels:
         pose = self.pose(flat=lesson.intake.describe()["axes"] == 2)
         vectors = each_clip(pose, lesson.examples)

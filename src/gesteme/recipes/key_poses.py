@@ -7,6 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from gesteme.arrays import Floats, Integers
 from gesteme.features.assignment import squared_distances
+from gesteme.features.geometry import dot
 
 
 class Clusters(NamedTuple):
@@ -18,7 +19,7 @@ class Clusters(NamedTuple):
 
 def validity(frames: Floats, centres: Floats) -> float:
     """The mean squared distance to the nearest centre, over the least between two centres. Lower is better."""
-    return _validity(squared_distances(frames, centres), centres)
+    return _validity(squared_distances(frames, centres).min(axis=1), centres)
 
 
 def k_medians(
@@ -32,7 +33,8 @@ def k_medians(
     previous = np.nan
     for left in reversed(range(iterations + 1)):
         squares = squared_distances(frames, frames[centres])
-        nearest, current = squares.argmin(axis=1), _validity(squares, frames[centres])
+        nearest = squares.argmin(axis=1)
+        current = _validity(squares[np.arange(len(frames)), nearest], frames[centres])
         if not left or abs(current - previous) <= tolerance * current < np.inf:
             break
         previous = current
@@ -77,11 +79,12 @@ def key_poses(
 
 def _validity(squares: Floats, centres: Floats) -> float:
     apart = float(pdist(centres, "sqeuclidean").min(initial=np.inf))
-    return float(squares.min(axis=1).mean()) / apart if apart else np.inf
+    return float(squares.mean()) / apart if apart else np.inf
 
 
 def _nearest_median(members: Floats) -> int:
     ordered = np.sort(members, axis=0)  # Several times faster than np.median at these sizes.
     median = (ordered[len(members) // 2] + ordered[(len(members) - 1) // 2]) / 2
+    offsets = members - median
     # The two members of a pair are equally near; rounding keeps the input's unit from choosing between them.
-    return int(np.square(members - median).sum(axis=1).round(6).argmin())
+    return int(dot(offsets, offsets).round(6).argmin())

@@ -15,7 +15,7 @@ from gesteme.features.filling import FillFromOthers
 from gesteme.features.geometry import body_height, ratio
 from gesteme.features.laban import LABAN_NEEDS, LabanFeatures
 from gesteme.features.measures import LABAN_SMOOTHING, usual_joints
-from gesteme.hmm import HMM, baum_welch, data_variance
+from gesteme.hmm import HMM, baum_welch, data_variance, single_threaded_blas
 from gesteme.model import ClipLike, Intake
 from gesteme.model.class_states import ClassStates
 from gesteme.motion.roles import BODY_ROLES
@@ -79,6 +79,7 @@ class Laban(Recipe):
             check_choice(name, getattr(self, name), True, False)
         return body_intake("laban", clips, array_rate, BODY_ROLES, [r for r in BODY_ROLES if r not in LABAN_NEEDS])
 
+    @single_threaded_blas()
     def fit_classifier(self, lesson: Lesson) -> ClassStates:
         bodies, lengths = np.concatenate(lesson.examples), [len(example) for example in lesson.examples]
         targets = np.repeat(lesson.targets, lengths)
