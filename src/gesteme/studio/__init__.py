@@ -1,0 +1,1 @@
+"""The studio: a local web page for recording, labelling, training and trying. It needs the `studio` extra."""
