@@ -4,7 +4,8 @@ from formats.samples import body
 from matplotlib.figure import Figure
 
 from gesteme.errors import GestemeError
-from gesteme.figures.recording import plot_recording, recording_figure
+from gesteme.figures.files import save_figure
+from gesteme.figures.recording import recording_figure
 from gesteme.figures.skeleton import draw_pose
 from gesteme.motion import Recording, layout_of
 from gesteme.motion.roles import BODY_ROLES
@@ -27,10 +28,10 @@ def test_a_body_is_drawn_upright_whatever_its_axes():
 @pytest.mark.parametrize("shape", [(1, 2), (40, 2), (1, 2, 2), (3, 2, 3)])
 @pytest.mark.parametrize("value", [1, np.nan])
 def test_odd_recordings_and_names_can_be_drawn(tmp_path, shape, value):
-    plot_recording(Recording(np.full(shape, value), names=[r"$\bad{$", "_波"], source="$x^$.csv"), tmp_path / "a.png")
+    save_figure(recording_figure(Recording(np.full(shape, value), names=[r"$\bad{$", "_波"], source="$x^$.csv")), tmp_path / "a.png")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_unknown_picture_format(tmp_path):
     with pytest.raises(GestemeError, match=r"\.png"):
-        plot_recording(Recording(body()), tmp_path / "a.csv")
+        save_figure(recording_figure(Recording(body())), tmp_path / "a.csv")

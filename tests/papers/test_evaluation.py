@@ -10,7 +10,7 @@ import gesteme
 from gesteme import Dataset, GestemeError, Recognizer, Recording
 from gesteme.cli import make_app
 from gesteme.evaluation import Evaluation
-from gesteme.evaluation.compare import compare, sweep
+from gesteme.evaluation.comparison import compare, sweep
 from gesteme.evaluation.frames import FrameEvaluation, LabelledFrames, evaluate_frames
 from gesteme.evaluation.mistakes import Mistake, worst_mistakes
 from gesteme.evaluation.report import write_report

@@ -98,9 +98,9 @@ def test_one_example_of_each_class_is_enough():
 
 def test_either_side_counts_only_on_request(trimmed, strangers, from_trimmed):
     either = Recognizer(mirror=True).fit(trimmed)
-    other_arm = [mirrored(clip) for clip in strangers[strangers.labels == "hoist"]]
+    other_arm = [mirrored(clip) for clip in strangers[strangers.labels == "stop"]]
     assert {label for label, _ in from_trimmed.recognize(other_arm)} == {None}
-    assert {label for label, _ in either.recognize(other_arm)} == {"hoist"}
+    assert {label for label, _ in either.recognize(other_arm)} == {"stop"}
     assert_array_equal(either.predict(strangers), strangers.labels)
     routine, _ = synthetic.make_routine(["hoist", "stop", "hoist"], fidget=False)
     assert [event.label for event in either.spot(mirrored(routine))] == ["hoist", "stop", "hoist"]

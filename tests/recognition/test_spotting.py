@@ -164,7 +164,7 @@ def test_threads_may_share_a_model(from_trimmed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_search_ends_on_the_gesture_of_the_best_path(seed):
-    graph = looped([chain(3, 6), chain(3, 6)], penalty=1.0)
+    graph = looped([chain(3, 6), chain(3, 6)], [1.0, 1.0])
     columns, owners = np.array([0, 1, 2, 3, 3, 4, 5, 6, 6]), np.array([-1, 0, 0, 0, 0, 1, 1, 1, 1])
     spotter = Spotter(Pipeline(), graph, columns, owners, np.zeros(9), np.ones((2, 2)), np.zeros(2, bool), delay=1000)
     table = 3 * np.random.default_rng(seed).normal(size=(60, 7))

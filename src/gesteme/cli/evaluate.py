@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gesteme.cli.options import DatasetPath, Jobs, Json, Param, Read, make_recognizer, read_dataset
+from gesteme.cli.options import DatasetPath, Jobs, Json, Param, Read, Track, make_recognizer, read_dataset
 from gesteme.cli.output import print_json, print_table, progress_bar, say
 from gesteme.errors import GestemeError
 
@@ -28,6 +28,7 @@ Seed = Annotated[int, typer.Option("--seed", min=0, help="Shuffles the folds of 
 
 class Task(StrEnum):
     clips = "clips"
+    spot = "spot"
     frames = "frames"
 
 
@@ -46,8 +47,9 @@ def evaluate(
         typer.Option("--sweep", metavar="NAME=A,B,C", help="Values to compare; part lists with slashes. Repeatable."),
     ] = None,
     task: Annotated[
-        Task, typer.Option("--task", help="Name trimmed clips, or label all frames of whole recordings with laban.")
+        Task, typer.Option("--task", help="Name trimmed clips, spot events in recordings, or label every frame.")
     ] = Task.clips,
+    track: Track = None,
     report: Annotated[Path | None, typer.Option("--report", metavar="FILE", help="An HTML page to write.")] = None,
     seed: Seed = 0,
     jobs: Jobs = 1,
@@ -55,10 +57,12 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure recipes on examples that they were not taught."""
-    from gesteme.evaluation.compare import compare
+    from gesteme.evaluation.comparison import compare
     from gesteme.evaluation.tables import comparison_table, detail_tables
 
     models = _contenders(recipe or ["laban" if task is Task.frames else "auto"], param or [], sweep or [])
+    for model in models.values() if track else ():
+        model.set_params(track=track)
     data = read_dataset(dataset, read, report)
     with progress_bar("Testing") as progress:
         results = compare(models, data, cv, task=_function_of(task), seed=seed, jobs=jobs, progress=progress)
@@ -79,10 +83,14 @@ def evaluate(
 
 
 def _function_of(task: Task) -> Callable[..., Any]:
-    from gesteme.evaluation.evaluate import evaluate as evaluate_clips
-    from gesteme.evaluation.frames import evaluate_frames
+    from gesteme import evaluation
 
-    return {Task.clips: evaluate_clips, Task.frames: evaluate_frames}[task]
+    tasks: dict[Task, Callable[..., Any]] = {
+        Task.clips: evaluation.evaluate,
+        Task.spot: evaluation.evaluate_spotting,
+        Task.frames: evaluation.evaluate_frames,
+    }
+    return tasks[task]
 
 
 def _contenders(recipes: list[str], fixed: list[str], sweeps: list[str]) -> dict[str, "Recognizer"]:

@@ -13,7 +13,6 @@ from gesteme.errors import GestemeError
 if TYPE_CHECKING:
     from gesteme.motion import Recording
 
-_PICTURES = (".png", ".svg", ".pdf")
 _OWN_DIMENSION = ("tilt", "velocity", "acceleration", "dissymmetry")
 
 
@@ -42,8 +41,8 @@ def features(
 
     refuse_overwrite(output, file)
     refuse_overwrite(plot, file)
-    if plot and (plot.suffix.lower() not in _PICTURES or (output and plot.resolve() == output.resolve())):
-        raise GestemeError(f"{plot}: a plot needs a file of its own, ending in {', '.join(_PICTURES)}; rename it")
+    if plot and output and plot.resolve() == output.resolve():
+        raise GestemeError(f"{plot}: a plot needs a file of its own; rename it")
     recording = load_recording(file, **parse_options(read))
     if kind is Kind.angles:
         measured = joint_angles(recording)
@@ -62,7 +61,7 @@ def features(
 def _plot(measured: "Recording", kind: Kind, title: str, path: Path) -> None:
     from gesteme.features.laban import LABAN_QUALITIES
     from gesteme.figures.features import feature_panels
-    from gesteme.storage import replacing
+    from gesteme.figures.files import save_figure
 
     quality_of = {name: quality for quality, names in LABAN_QUALITIES.items() for name in names}
     groups: dict[str, list[str]] = {}
@@ -72,5 +71,4 @@ def _plot(measured: "Recording", kind: Kind, title: str, path: Path) -> None:
         if kind is Kind.laban:
             quantity = quality_of[name] + (f" ({quantity})" if quantity in _OWN_DIMENSION else "")
         groups.setdefault(quantity, []).append(name)
-    with replacing(path) as target:
-        feature_panels(measured, groups, title).savefig(target, format=path.suffix[1:].lower(), dpi=110)
+    save_figure(feature_panels(measured, groups, title), path)

@@ -1,13 +1,12 @@
 """`gesteme inspect`."""
 
-import zipfile
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gesteme.cli.options import Json, Read, read_dataset, refuse_overwrite
+from gesteme.cli.options import Json, Read, is_model_file, read_dataset, refuse_overwrite
 from gesteme.cli.output import print_json, print_table, say
 from gesteme.errors import GestemeError
 
@@ -30,10 +29,13 @@ def inspect(
 
     refuse_overwrite(plot, path)
     clip = None
-    if _is_model(path):
+    if is_model_file(path):
         from gesteme.model import load_model
 
         facts = load_model(path).describe()
+    elif formats.is_track(path) and not formats.recording_beside(path):
+        labels = [event.label for event in formats.load_events(path, **formats.parse_options(read))]
+        facts = {"kind": "label track", "examples": dict(sorted(Counter(labels).items()))}
     elif formats.is_dataset(path, **formats.parse_options(read)):
         data = read_dataset(path, read, plot)
         clip, facts = data[0], _dataset_facts(data)
@@ -43,12 +45,6 @@ def inspect(
     print_json(facts) if as_json else _print_facts(facts)
     if plot:
         _draw(path, clip, plot)
-
-
-def _is_model(path: Path) -> bool:
-    if path.suffix == ".gesteme" or not zipfile.is_zipfile(path):
-        return path.suffix == ".gesteme"
-    return path.suffix.lower() not in (".npz", ".xlsx")
 
 
 def _clip_facts(clip: "Clip") -> dict[str, Any]:
@@ -105,10 +101,11 @@ def _text(key: str, fact: Any) -> str:
 
 
 def _draw(path: Path, clip: "Clip | None", plot: Path) -> None:
-    from gesteme.figures.recording import plot_recording
+    from gesteme.figures.files import save_figure
+    from gesteme.figures.recording import recording_figure
     from gesteme.motion import Recording
 
     if not isinstance(clip, Recording):
         raise GestemeError(f"{path}: only skeletons and sensors can be drawn; leave out --plot")
-    plot_recording(clip, plot)
+    save_figure(recording_figure(clip), plot)
     say(f"wrote {plot}")

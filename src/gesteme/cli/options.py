@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -42,6 +43,12 @@ def refuse_overwrite(output: Path | None, *inputs: Path | str) -> None:
         raise GestemeError(f"{output}: must be a file in a folder that exists; choose another place")
     if output.exists() and any(Path(given).exists() and output.samefile(given) for given in inputs):
         raise GestemeError(f"{output}: is also an input, which would be lost; choose another name")
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether a file is meant to be a model, by its name or by being a zip that is no kind of recording."""
+    suffix = path.suffix.lower()
+    return suffix == ".gesteme" or (suffix not in (".npz", ".xlsx", ".zip") and zipfile.is_zipfile(path))
 
 
 def read_dataset(path: Path, read: list[str] | None, *outputs: Path | None) -> "Dataset":

@@ -34,7 +34,7 @@ def spot(
 
     for target in (output, plot):
         refuse_overwrite(target, model, *files)
-    _refuse_labels(output)
+    _refuse_other_files(output)
     spotter = load_model(model)
     events, durations, results = {}, {}, []
     for file, clip in zip(map(str, files), read_clips(files, read), strict=True):
@@ -56,10 +56,12 @@ def spot(
         say(f"wrote {plot}")
 
 
-def _refuse_labels(output: Path | None) -> None:
-    """Labels take people hours to make, and guesses must not replace them."""
-    if output and output.exists() and output.name.lower() == "labels.csv":
-        raise GestemeError(f"{output}: holds a data set's labels, which would be lost; choose another name")
+def _refuse_other_files(output: Path | None) -> None:
+    """Guesses may replace earlier guesses, but never a recording, or labels that took someone hours to make."""
+    if output and output.exists():
+        with output.open("rb") as file:
+            if file.readline().strip() != b"file,label,start,end,confidence" or output.name == "labels.csv":
+                raise GestemeError(f"{output}: exists, and what it holds would be lost; remove it or choose another name")
 
 
 def _measures(clip: "Clip", events: list["Event"]) -> list[dict[str, Any]]:

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from gesteme.cli.options import DatasetPath, Json, Param, Read, RecipeName, Track, make_recognizer, read_dataset
+from gesteme.cli.options import DatasetPath, Json, Param, Read, RecipeName, Track, is_model_file, make_recognizer, read_dataset
 from gesteme.cli.output import print_json, print_table, progress_bar, say
+from gesteme.errors import GestemeError
 
 
 def train(
@@ -25,6 +26,8 @@ def train(
     """Learn the gestures in a data set."""
     from gesteme.evaluation.folds import rows_in_split
 
+    if output.is_file() and output.stat().st_size and not is_model_file(output):
+        raise GestemeError(f"{output}: is not a model, and would be lost; choose another name")
     began = time.perf_counter()
     recognizer = make_recognizer(recipe, param, track)
     data = read_dataset(dataset, read, output)

@@ -1,6 +1,8 @@
 """How well trimmed clips were named."""
 
+import time
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,12 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from gesteme.arrays import Flags, Floats, Integers
-from gesteme.motion import Dataset, Label
+from gesteme.errors import GestemeError
+from gesteme.evaluation.folds import Fold, make_folds
+from gesteme.evaluation.running import run_folds
+from gesteme.motion import BACKGROUND, Dataset, Label
+from gesteme.recipes.lesson import Progress
+from gesteme.recognizer import Recognizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,3 +94,31 @@ class Evaluation:
     def _rates_by(self, keys: NDArray[Any]) -> dict[Label, float]:
         correct = self.correct
         return {key: float(correct[keys == key].mean()) for key in sorted(set(keys.tolist()), key=str)}
+
+
+def evaluate(
+    model: Recognizer, data: Dataset, cv: Any = None, *, seed: int = 0, jobs: int = 1, progress: Progress | None = None
+) -> Evaluation:
+    """Fit a fresh copy of `model` on each fold's training clips, and name its test clips.
+
+    `cv` is "subject", "recording", "split", a number of folds shuffled by `seed`, or a scikit-learn splitter.
+    """
+    began = time.perf_counter()
+    protocol, folds = make_folds(data, cv, seed)
+    gestures = np.array([label != BACKGROUND for label in data.labels.tolist()])
+    folds = [Fold(train, test[gestures[test]]) for train, test in folds if gestures[test].any()]
+    if not folds:
+        raise GestemeError("no gesture is left to test on; label some held-out clips")
+    classes = tuple(sorted(set(data.labels[gestures].tolist())))
+    scores = run_folds(partial(_scores, classes), model, data, folds, jobs, progress)
+    rows = np.concatenate([fold.test for fold in folds])
+    order = np.argsort(rows, kind="stable")
+    fold_of = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])
+    seconds = time.perf_counter() - began
+    return Evaluation(protocol, data[rows[order]], classes, np.concatenate(scores)[order], fold_of[order], seconds)
+
+
+def _scores(classes: tuple[Label, ...], model: Recognizer, test: Dataset) -> Floats:
+    scores = np.full((len(test), len(classes)), -np.inf)
+    scores[:, [classes.index(label) for label in model.classes_.tolist()]] = model.scores(test)
+    return scores

@@ -8,7 +8,7 @@ from sklearn.model_selection import GroupKFold
 
 from gesteme.arrays import Integers
 from gesteme.errors import GestemeError
-from gesteme.motion import Dataset
+from gesteme.motion import Clip, Dataset, Event
 
 MAX_GROUP_FOLDS = 12
 DEFAULT_FOLDS = 5
@@ -25,6 +25,13 @@ class Folds(NamedTuple):
     folds: list[Fold]
 
 
+def natural_protocol(data: Dataset) -> str | None:
+    """The protocol that the data set's own columns call for, if any."""
+    if data.subjects is not None and len(set(data.subjects)) > 1:
+        return "subject"
+    return "split" if "split" in data.columns else None
+
+
 def make_folds(data: Dataset, cv: Any = None, seed: int = 0) -> Folds:
     """Divide a data set.
 
@@ -32,8 +39,7 @@ def make_folds(data: Dataset, cv: Any = None, seed: int = 0) -> Folds:
     "subject" where there are several, else "split" where the labels file has one, else five folds.
     """
     if cv is None:
-        several = data.subjects is not None and len(set(data.subjects)) > 1
-        cv = "subject" if several else "split" if "split" in data.columns else min(DEFAULT_FOLDS, max(len(data), 2))
+        cv = natural_protocol(data) or min(DEFAULT_FOLDS, max(len(data), 2))
     if cv == "subject":
         return _by_group(_filled_column(data, "subject"), "subject")
     if cv == "recording":
@@ -45,6 +51,40 @@ def make_folds(data: Dataset, cv: Any = None, seed: int = 0) -> Folds:
     if not str(cv).isdecimal() or not 2 <= int(cv) <= len(data):
         raise GestemeError(f"cv must be subject, recording, split or from 2 to {len(data)} folds, not {cv!r}")
     return _stratified(data.labels, int(cv), seed)
+
+
+def _whole(clip: Clip) -> Clip:
+    return clip.excerpt.whole if clip.excerpt else clip
+
+
+def whole_recording_folds(data: Dataset, cv: Any, seed: int) -> Folds:
+    """Like `make_folds`, but no recording is on both sides. A number divides recordings, and is the default."""
+    numbers: dict[Clip, int] = {}
+    recording_of = np.array([numbers.setdefault(_whole(clip), len(numbers)) for clip in data])
+    if len(numbers) < 2:
+        raise GestemeError("there is only one recording, so none can be held out; add another")
+    if cv is None or str(cv).isdecimal():
+        count = min(DEFAULT_FOLDS, len(numbers)) if cv is None else int(cv)
+        first_rows = np.unique(recording_of, return_index=True)[1]
+        parts = [np.isin(recording_of, fold.test) for fold in make_folds(data[first_rows], count, seed).folds]
+        folds = [Fold(np.flatnonzero(~tested), np.flatnonzero(tested)) for tested in parts]
+        return Folds(f"{count} folds of unseen recordings", folds)
+    made = make_folds(data, cv, seed)
+    for train, test in made.folds:
+        shared = test[np.isin(recording_of[test], recording_of[train])]
+        if len(shared):
+            place = data[shared[0]].source or "a recording"
+            raise GestemeError(f"{place}: has rows for both training and testing; use cv=recording")
+    return made
+
+
+def rows_by_recording(data: Dataset) -> dict[Clip, list[Event]]:
+    """The whole recordings that these clips were cut from, and where in them the clips lie."""
+    rows: dict[Clip, list[Event]] = {}
+    for clip, label in zip(data, data.labels.tolist(), strict=True):
+        start, end = (clip.excerpt.start, clip.excerpt.end) if clip.excerpt else (0.0, clip.duration)
+        rows.setdefault(_whole(clip), []).append(Event(label, start, end))
+    return rows
 
 
 def rows_in_split(data: Dataset, name: str) -> Integers:

@@ -2,16 +2,17 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from sklearn.base import clone
 
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
-from gesteme.evaluation.folds import DEFAULT_FOLDS, Fold, Folds, make_folds
+from gesteme.evaluation.folds import rows_by_recording, whole_recording_folds
+from gesteme.evaluation.running import run_folds
 from gesteme.model.class_states import ClassStates
 from gesteme.motion import BACKGROUND, Clip, Dataset, Event, Label
 from gesteme.recipes.lesson import MAX_SCENE_SECONDS, Progress
@@ -124,53 +125,19 @@ def evaluate_frames(
     A number of folds divides the recordings, not their rows; the default is five.
     """
     began = time.perf_counter()
-    protocol, folds = _whole_recording_folds(data, cv, seed)
+    protocol, folds = whole_recording_folds(data, cv, seed)
     classes = (*sorted(set(data.labels.tolist()) - {BACKGROUND}), BACKGROUND)
-    jobs_to_run = (delayed(_test_fold)(clone(model), data[train], data[test], classes) for train, test in folds)
-    recordings = []
-    for done, labelled in enumerate(Parallel(jobs, return_as="generator")(jobs_to_run), 1):
-        recordings += labelled
-        if progress:
-            progress(done, len(folds))
+    recordings = list(chain(*run_folds(partial(_label_recordings, classes), model, data, folds, jobs, progress)))
     if not any(recording.gestures for recording in recordings):
         raise GestemeError("no gesture is left to test on; label some held-out recordings")
     recordings.sort(key=lambda recording: recording.source)
     return FrameEvaluation(protocol, classes, recordings, time.perf_counter() - began)
 
 
-def _whole(clip: Clip) -> Clip:
-    return clip.excerpt.whole if clip.excerpt else clip
-
-
-def _whole_recording_folds(data: Dataset, cv: Any, seed: int) -> Folds:
-    numbers: dict[Clip, int] = {}
-    recording_of = np.array([numbers.setdefault(_whole(clip), len(numbers)) for clip in data])
-    if len(numbers) < 2:
-        raise GestemeError("there is only one recording, so none can be held out; add another")
-    if cv is None or str(cv).isdecimal():
-        count = min(DEFAULT_FOLDS, len(numbers)) if cv is None else int(cv)
-        first_rows = np.unique(recording_of, return_index=True)[1]
-        parts = [np.isin(recording_of, fold.test) for fold in make_folds(data[first_rows], count, seed).folds]
-        folds = [Fold(np.flatnonzero(~tested), np.flatnonzero(tested)) for tested in parts]
-        return Folds(f"{count} folds of unseen recordings", folds)
-    made = make_folds(data, cv, seed)
-    for train, test in made.folds:
-        shared = test[np.isin(recording_of[test], recording_of[train])]
-        if len(shared):
-            place = data[shared[0]].source or "a recording"
-            raise GestemeError(f"{place}: has rows for both training and testing; use cv=recording")
-    return made
-
-
-def _test_fold(model: Recognizer, train: Dataset, test: Dataset, classes: tuple[Label, ...]) -> list[LabelledFrames]:
-    model.fit(train)
+def _label_recordings(classes: tuple[Label, ...], model: Recognizer, test: Dataset) -> list[LabelledFrames]:
     rate, number_of = model.intake_.rate, {label: number for number, label in enumerate(classes)}
-    rows_of: dict[Clip, list[Event]] = {}
-    for clip, label in zip(test, test.labels.tolist(), strict=True):
-        start, end = (clip.excerpt.start, clip.excerpt.end) if clip.excerpt else (0.0, clip.duration)
-        rows_of.setdefault(_whole(clip), []).append(Event(label, start, end))
     recordings = []
-    for whole, rows in rows_of.items():
+    for whole, rows in rows_by_recording(test).items():
         found = np.array([number_of[label] for label in label_frames(model, whole)])
         truth = np.full(len(found), number_of[BACKGROUND])
         gestures = tuple((number_of[row.label], _span(row, rate)) for row in rows if row.label != BACKGROUND)

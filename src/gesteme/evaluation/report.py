@@ -6,7 +6,7 @@ Each kind of result registers a `section`, which names a template in `templates/
 from collections.abc import Mapping, Sequence
 from functools import singledispatch
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,6 +17,7 @@ from gesteme.evaluation.classification import Evaluation
 from gesteme.evaluation.frames import FrameEvaluation
 from gesteme.evaluation.mistakes import worst_mistakes
 from gesteme.evaluation.pictures import ClipPainter, recipe_insight
+from gesteme.evaluation.spotting import SpottingEvaluation, Timeline, match_events
 from gesteme.evaluation.tables import comparison_table, detail_tables, headline, percent
 from gesteme.motion import BACKGROUND, Dataset, Event, Label
 from gesteme.recognizer import Recognizer
@@ -26,18 +27,9 @@ MAX_MATRIX_CLASSES = 80
 MAX_TIMELINES = 40
 
 
-class Timeline(NamedTuple):
-    """What one recording holds, and what was found in it."""
-
-    source: str
-    duration: float
-    truth: Sequence[Event]
-    found: Sequence[Event]
-
-
 def write_report(
     path: PathLike,
-    results: Mapping[str, Any] | Evaluation | FrameEvaluation,
+    results: Mapping[str, Any] | Evaluation | FrameEvaluation | SpottingEvaluation,
     *,
     title: str = "Evaluation",
     models: Mapping[str, Recognizer] | None = None,
@@ -116,6 +108,15 @@ def _frame_section(result: FrameEvaluation, painter: ClipPainter) -> dict[str, A
         for take in worst
     ]
     return {"template": "frames.html", "classes": result.classes, "confusion": result.confusion, "timelines": timelines}
+
+
+@section.register
+def _spotting_section(result: SpottingEvaluation, painter: ClipPainter) -> dict[str, Any]:
+    def faults(line: Timeline) -> int:
+        return len(line.truth) + len(line.found) - 2 * len(match_events(line.truth, line.found))
+
+    worst = sorted(result.timelines, key=faults, reverse=True)[:MAX_TIMELINES]
+    return {"template": "spotting.html", "classes": list(result.per_class), "timelines": worst}
 
 
 def _stretches(targets: Integers, classes: Sequence[Label], rate: float) -> list[Event]:

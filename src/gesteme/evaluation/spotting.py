@@ -1,14 +1,20 @@
 """How well gestures were found in continuous recordings."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gesteme.motion import Event, Label
+from gesteme.evaluation.folds import natural_protocol, rows_by_recording, whole_recording_folds
+from gesteme.evaluation.running import run_folds
+from gesteme.motion import BACKGROUND, Dataset, Event, Label
+from gesteme.recipes.lesson import Progress
+from gesteme.recognizer import Recognizer
 
 LEAST_OVERLAP = 0.25
 
@@ -113,3 +119,20 @@ class SpottingEvaluation:
 
     def __repr__(self) -> str:
         return f"<SpottingEvaluation: F1 {self.f1:.3f} in {len(self.timelines)} recordings, {self.protocol}>"
+
+
+def evaluate_spotting(
+    model: Recognizer, data: Dataset, cv: Any = None, *, seed: int = 0, jobs: int = 1, progress: Progress | None = None
+) -> SpottingEvaluation:
+    """Like `evaluate`, but find the events in the whole recordings that the test clips were cut from."""
+    began = time.perf_counter()
+    protocol, folds = whole_recording_folds(data, cv or natural_protocol(data), seed)
+    timelines = sorted(chain(*run_folds(_timelines, model, data, folds, jobs, progress)), key=lambda line: line.source)
+    return SpottingEvaluation(protocol, timelines, time.perf_counter() - began)
+
+
+def _timelines(model: Recognizer, test: Dataset) -> list[Timeline]:
+    return [
+        Timeline(whole.source, whole.duration, [row for row in rows if row.label != BACKGROUND], model.spot(whole))
+        for whole, rows in rows_by_recording(test).items()
+    ]

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from gesteme.errors import GestemeError
 from gesteme.evaluation.classification import Evaluation
-from gesteme.evaluation.compare import compare
+from gesteme.evaluation.comparison import compare
 from gesteme.features.angles import ANGLES, JointAngles
 from gesteme.motion import Dataset, Recording
 from gesteme.motion.recording import DEFAULT_RATE

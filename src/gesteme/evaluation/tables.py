@@ -9,6 +9,7 @@ import numpy as np
 from gesteme.arrays import Integers
 from gesteme.evaluation.classification import Evaluation
 from gesteme.evaluation.frames import FrameEvaluation
+from gesteme.evaluation.spotting import SpottingEvaluation
 from gesteme.motion import Label
 
 
@@ -94,6 +95,28 @@ def _frame_details(result: FrameEvaluation) -> list[Table]:
         if counts.any()
     ]
     return [Table(["class", "frames right", "RR(1)", "RR(2)", "RR(3)", "most often taken for"], rows)]
+
+
+@headline.register
+def _spotting_headline(result: SpottingEvaluation) -> dict[str, str]:
+    facts = result.summary()
+    return {
+        "F1": f"{result.f1:.3f}",
+        "precision": percent(result.precision),
+        "recall": percent(result.recall),
+        "counted exactly": percent(facts["counted_exactly"]),
+        "within one": percent(facts["counted_within_one"]),
+        "start, end error": "{start_error:.2f}, {end_error:.2f} s".format(**facts) if result.matches else "",
+    }
+
+
+@detail_tables.register
+def _spotting_details(result: SpottingEvaluation) -> list[Table]:
+    rows = [
+        [label, percent(facts["f1"]), facts["true"], facts["found"], facts["matched"]]
+        for label, facts in result.per_class.items()
+    ]
+    return [Table(["class", "F1", "true", "found", "matched"], rows)]
 
 
 def _mistaken_for(confusion: Integers, classes: Sequence[Label]) -> dict[Label, str]:

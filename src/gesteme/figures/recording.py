@@ -1,6 +1,5 @@
 """What was read from a file, as a picture in which a wrong axis or a wrong joint is seen at once."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -8,26 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gesteme.arrays import Floats
-from gesteme.errors import GestemeError
 from gesteme.figures.skeleton import draw_pose
 from gesteme.formats.vocabulary import axis_of
 from gesteme.motion import Recording
 from gesteme.motion.axes import up_axis, upright
-from gesteme.storage import PathLike, replacing
 
-PICTURES = (".png", ".svg", ".pdf")
 _POSES, _PANELS, _CURVES_A_PANEL, _POINTS_A_CURVE = 8, 8, 6, 20_000
 _TALLNESS = 1.5
-
-
-def plot_recording(recording: Recording, path: PathLike) -> None:
-    """Write `recording_figure` as PNG, SVG or PDF."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in PICTURES:
-        raise GestemeError(f"{path}: cannot be drawn in this format; end the name with {' or '.join(PICTURES)}")
-    with replacing(path) as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        recording_figure(recording).savefig(file, format=suffix[1:], dpi=110)
 
 
 def recording_figure(recording: Recording) -> Figure:

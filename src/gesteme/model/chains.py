@@ -18,13 +18,13 @@ def chain(states: int, frames: float) -> Graph:
     return Graph(ends[0], *zip(*arcs, strict=True), ends[-1])
 
 
-def looped(chains: Sequence[Graph], penalty: float) -> Graph:
+def looped(chains: Sequence[Graph], penalties: Sequence[float]) -> Graph:
     """Background as state 0, then each chain followed by an exit state that lasts one frame.
 
-    Every chain is entered from background, at `penalty`, and returns to it, so no order between classes is learned.
+    Every chain is entered from background, at a penalty, and returns to it, so no order between classes is learned.
     """
     arcs, log_start, log_end = [(0, 0, 0.0)], [0.0], [0.0]
-    for inner in chains:
+    for inner, penalty in zip(chains, penalties, strict=True):
         first, leaving = len(log_start), len(log_start) + inner.states
         arcs += zip((inner.sources + first).tolist(), (inner.targets + first).tolist(), inner.log_weights, strict=True)
         arcs += [(0, first, -penalty), (leaving - 1, leaving, 0.0), (leaving, 0, 0.0)]

@@ -139,9 +139,9 @@ class _Stretch:
         clips = [self._memory.clip(candidate.first, candidate.stop) for candidate in candidates]
         labels, evidence = model.judge.verdicts(clips, model.gate)
         for candidate, label, strength in zip(candidates, labels.tolist(), evidence, strict=True):
+            last = self._last
             if strength + _support(candidate, label) <= self._threshold:
                 continue
-            last = self._last
             if not self._continues(label, candidate.first, candidate.stop):
                 confidence = float(model.gate.confidence(strength))
                 self._last = _Found(label, max(candidate.first, last.stop), candidate.stop, confidence)

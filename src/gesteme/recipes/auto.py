@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gesteme.arrays import Integers
 from gesteme.features import Pipeline, Standardize
 from gesteme.features.filling import FillFromOthers
 from gesteme.features.history import Hold
+from gesteme.features.sensors import WithProducts
+from gesteme.formats.vocabulary import axis_of
 from gesteme.model import Classifier, ClipLike, Intake, SignalIntake
 from gesteme.model.intake import as_recording
 from gesteme.motion import Recording
@@ -41,9 +44,19 @@ class Auto(Recipe):
             pose = fit_pose(np.concatenate(sample)[::3], intake.wanted, intake.rate, flat=intake.axes == 2)
             features, columns = features.then(pose), PoseColumns(len(pose.bones), opposite_triples(pose, intake.wanted))
         else:
-            features = features.then(Standardize.fit(np.concatenate(lesson.examples)))
+            triples = _sensor_triples(intake.wanted)
+            features = features.then(WithProducts(triples)) if len(triples) else features
+            features = features.then(Standardize.fit(features(np.concatenate(lesson.examples))))
         filling = FillFromOthers.fit(np.concatenate([features(example) for example in sample]))
         return fit_ensemble(lesson, features.then(filling), columns)
+
+
+def _sensor_triples(names: Sequence[str]) -> Integers:
+    """The channels that are the x, y and z of one thing, such as `acc_x`, `acc_y` and `acc_z`."""
+    sensors: dict[str, dict[str, int]] = {}
+    for channel, (sensor, axis) in axis_of(dict(enumerate(names))).items():
+        sensors.setdefault(sensor, {})[axis] = channel
+    return np.array([[axes[axis] for axis in "xyz"] for _, axes in sorted(sensors.items()) if len(axes) == 3])
 
 
 def _working_rate(clips: Sequence[Recording]) -> float:

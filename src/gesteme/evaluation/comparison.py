@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from sklearn.base import clone
 
 from gesteme.errors import GestemeError
-from gesteme.evaluation.evaluate import evaluate
+from gesteme.evaluation.classification import evaluate
 from gesteme.motion import Dataset
 from gesteme.recipes.lesson import Progress
 from gesteme.recognizer import Recognizer
