@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from gesteme.cli.options import Jobs, Read, read_dataset, refuse_overwrite
+from gesteme.cli.options import Jobs, Read, Scheduler, read_dataset, refuse_overwrite
 from gesteme.cli.output import progress_bar, say
+from gesteme.cluster import on_cluster
 from gesteme.errors import GestemeError
 
 
@@ -16,7 +17,8 @@ def pose(
         Path, typer.Option("--output", "-o", metavar="FILE", help="A .csv to write; for a data set, a folder.")
     ],
     track: Annotated[str, typer.Option("--track", metavar="body|hands", help="What to follow.")] = "body",
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     read: Read = None,
 ) -> None:
     """Turn video into landmarks, which every skeleton recipe reads. A data set carries on where it was stopped."""
@@ -30,7 +32,7 @@ def pose(
         if output.is_file() or output.suffix.lower() == ".csv":
             raise GestemeError(f"{video}: is a data set of many videos; give -o a folder")
         data = read_dataset(video, read)
-        with progress_bar("Tracking") as progress:
+        with on_cluster(scheduler), progress_bar("Tracking") as progress:
             count = tracking.track_dataset(data, output, track, jobs=jobs, progress=progress)
         say(f"tracked {count} new videos; the data set is in {output}")
         return

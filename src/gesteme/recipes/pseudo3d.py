@@ -9,7 +9,7 @@ from gesteme.errors import GestemeError
 from gesteme.features import Standardize
 from gesteme.features.block_dct import HIGHEST_ORDER, BlockDCT
 from gesteme.features.crops import Crop
-from gesteme.features.finders import Finder
+from gesteme.features.finders import Finder, MovementFinder
 from gesteme.hmm import map_blocks
 from gesteme.model import ClipLike, Intake
 from gesteme.model.pseudo_hmm import PseudoHMM, flat_blocks
@@ -20,7 +20,8 @@ from gesteme.recipes.pixels import FRAMINGS, are_stills, choose_finder, fit_stre
 from gesteme.recipes.pseudo_training import even_start, reestimate
 from gesteme.recipes.recipe import Recipe
 
-_FOR_VIDEO = {"across": 5, "down": 5, "size": 32, "step": 2, "floor": 0.3}
+_FOR_VIDEO = {"across": 5, "down": 5, "size": 32, "step": 2, "floor": 0.3, "static_weight": 1.0}
+_FOR_ROOMS = _FOR_VIDEO | {"static_weight": 0.2}
 _FOR_STILLS = {"across": 7, "down": 7, "size": 112, "step": 4, "floor": 0.1}
 _MARGIN = 1.4
 _LEAST_SPREAD = 1.0  # in grey levels; what varies less is a codec's rounding
@@ -31,7 +32,7 @@ _MAX_CELLS = 2**22  # blocks in a frame, times a model's Gaussians
 class Pseudo3D(Recipe):
     """A chain in time of pseudo-2D HMMs for each class. Still images get one pseudo-2D HMM and no differences.
 
-    A parameter left at None takes one value for video and another for stills.
+    A parameter left at None takes a value that suits the input.
     """
 
     superstates: int = 6
@@ -42,7 +43,8 @@ class Pseudo3D(Recipe):
     """States from top to bottom: 5, or 7 for stills."""
     components: int = 1
     """Gaussians in each state and stream."""
-    static_weight: float = 1.0
+    static_weight: float | None = None
+    """The weight of the frame against its difference: 1, or 0.2 where the crop is full of a room."""
     dynamic_weight: float = 1.0
     framing: str = "auto"
     """Crop to the "silhouette" or the "movement", or take the whole picture as the paper does with "none"."""
@@ -68,7 +70,7 @@ class Pseudo3D(Recipe):
             check_count(name, getattr(given, name), 0, 1000)
         for name in ("static_weight", "dynamic_weight"):
             check_number(name, getattr(given, name), 0, 100)
-        if not self.static_weight + self.dynamic_weight:
+        if given.static_weight == self.dynamic_weight == 0:
             raise GestemeError("static_weight and dynamic_weight are both zero; give one of them some weight")
         check_choice("framing", self.framing, *FRAMINGS)
         check_count("window", self.window, HIGHEST_ORDER + 1, 64)
@@ -78,11 +80,12 @@ class Pseudo3D(Recipe):
         return pixel_intake(clips, array_rate, self.frame_rate)
 
     def fit_classifier(self, lesson: Lesson) -> PseudoModels:
-        stills = are_stills(lesson)
-        given = self._filled(_FOR_STILLS if stills else _FOR_VIDEO)
+        stills, finder = are_stills(lesson), choose_finder(lesson, self.framing, _MARGIN)
+        given = self._filled(
+            _FOR_STILLS if stills else _FOR_ROOMS if isinstance(finder, MovementFinder) else _FOR_VIDEO
+        )
         assert given.across and given.down and given.size and given.step and given.floor  # noqa: PT018
         floor, shape = given.floor, (1 if stills else self.superstates, given.across, given.down)
-        finder = choose_finder(lesson, self.framing, _MARGIN)
         height, width = lesson.intake.shape if type(finder) is Finder else (1, 1)
         crop = Crop(finder, given.size, round(given.size * width / height))
         transform = BlockDCT(self.window, given.step, differences=not stills)
@@ -90,7 +93,7 @@ class Pseudo3D(Recipe):
         blocks = map_blocks(lambda frames: transform(crop(frames)), lesson.examples)
         scale = Standardize.fit(flat_blocks([clip[:: 1 + len(blocks) // 32] for clip in blocks]))
         scale = Standardize(scale.mean.astype(np.float32), scale.spread.clip(_LEAST_SPREAD).astype(np.float32))
-        weights = [1.0] if stills else [self.static_weight, self.dynamic_weight]
+        weights = [1.0] if stills else [given.static_weight or 0.0, self.dynamic_weight]
 
         def fit(target: int) -> PseudoHMM:
             clips = [scaled_blocks(blocks[number], scale, shape[0]) for number in lesson.of_class(target)]

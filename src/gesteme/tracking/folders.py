@@ -25,7 +25,7 @@ def track_dataset(
     folder: PathLike,
     tracker: str = "body",
     *,
-    jobs: int = 1,
+    jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> int:
     """Write a CSV for each video, then `labels.csv`, and return how many videos had to be tracked.
