@@ -159,7 +159,10 @@ def scaling(arguments):
 
     def row(share):
         rows = rng.permutation(int(share * len(data))) % len(data)
-        clips = [Recording(data[r].values + rng.normal(0, 0.005, data[r].values.shape), data[r].times, data[r].names) for r in rows]
+        clips = [
+            Recording(data[r].values + rng.normal(0, 0.005, data[r].values.shape), data[r].times, data[r].names)
+            for r in rows
+        ]
         took = seconds(lambda: Recognizer().fit(clips, data.labels[rows]).model_, 1)
         return [len(clips), f"{took:.1f}", f"{1000 * took / len(clips):.2f}"]
 

@@ -1,16 +1,29 @@
 """The command line: parse, call, show. Commands import what they need when they run, so that help is instant."""
 
+import logging
 import sys
 import warnings
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from gesteme.cli import convert, demo, evaluate, features, inspect, live, pose, predict, spot, studio, study, train
 from gesteme.cli.output import say
 from gesteme.errors import GestemeError
 
-_COMMANDS = "demo inspect train predict spot live evaluate study features convert pose studio"
+_COMMANDS = (
+    demo.demo,
+    inspect.inspect,
+    train.train,
+    predict.predict,
+    spot.spot,
+    live.live,
+    evaluate.evaluate,
+    study.study,
+    features.features,
+    convert.convert,
+    pose.pose,
+    studio.studio,
+)
 
 
 def make_app() -> typer.Typer:
@@ -21,15 +34,16 @@ def make_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(lambda: None)
-    for name in _COMMANDS.split():
-        if find_spec(f"gesteme.cli.{name}"):
-            app.command(name)(getattr(import_module(f"gesteme.cli.{name}"), name))
+    for command in _COMMANDS:
+        app.command()(command)
     return app
 
 
 def main() -> None:
     """Run a command. Bad input ends in one line and a status of 1."""
+    logger = logging.getLogger("gesteme")
+    logger.handlers, logger.propagate = [logging.StreamHandler()], False
+    logger.setLevel(logging.INFO)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: say(f"note: {message}")  # type: ignore[assignment]
         try:

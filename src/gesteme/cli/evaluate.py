@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gesteme.cli.options import DatasetPath, Jobs, Json, Param, Read, Track, make_recognizer, read_dataset
+from gesteme.cli.options import DatasetPath, Jobs, Json, Param, Read, Scheduler, Track, make_recognizer, read_dataset
 from gesteme.cli.output import print_json, print_table, progress_bar, say
+from gesteme.cluster import on_cluster
 from gesteme.errors import GestemeError
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ def evaluate(
     track: Track = None,
     report: Annotated[Path | None, typer.Option("--report", metavar="FILE", help="An HTML page to write.")] = None,
     seed: Seed = 0,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     read: Read = None,
     as_json: Json = False,
 ) -> None:
@@ -64,7 +66,7 @@ def evaluate(
     for model in models.values() if track else ():
         model.set_params(track=track)
     data = read_dataset(dataset, read, report)
-    with progress_bar("Testing") as progress:
+    with on_cluster(scheduler), progress_bar("Testing") as progress:
         results = compare(models, data, cv, task=_function_of(task), seed=seed, jobs=jobs, progress=progress)
     if report:
         from gesteme.evaluation.report import write_report

@@ -29,7 +29,8 @@ Read = Annotated[
     typer.Option("--read", metavar="NAME=VALUE", help="What a file does not say about itself, such as rate=50."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
-Jobs = Annotated[int, typer.Option("--jobs", min=1, help="Processes to work in.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="Processes to work in.")]
+Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="A Dask cluster to work on.")]
 Sensitivity = Annotated[
     float, typer.Option("--sensitivity", min=0, max=1, help="Above 0.5 accepts more, below it refuses more.")
 ]

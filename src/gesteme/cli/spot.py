@@ -61,7 +61,9 @@ def _refuse_other_files(output: Path | None) -> None:
     if output and output.exists():
         with output.open("rb") as file:
             if file.readline().strip() != b"file,label,start,end,confidence" or output.name == "labels.csv":
-                raise GestemeError(f"{output}: exists, and what it holds would be lost; remove it or choose another name")
+                raise GestemeError(
+                    f"{output}: exists, and what it holds would be lost; remove it or choose another name"
+                )
 
 
 def _measures(clip: "Clip", events: list["Event"]) -> list[dict[str, Any]]:

@@ -7,8 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gesteme.cli.evaluate import Cv, Seed
-from gesteme.cli.options import DatasetPath, Jobs, Json, Param, Read, make_recognizer, parse_value, read_dataset
+from gesteme.cli.options import (
+    DatasetPath,
+    Jobs,
+    Json,
+    Param,
+    Read,
+    Scheduler,
+    make_recognizer,
+    parse_value,
+    read_dataset,
+)
 from gesteme.cli.output import print_json, print_table, progress_bar
+from gesteme.cluster import on_cluster
 from gesteme.errors import GestemeError
 
 if TYPE_CHECKING:
@@ -32,7 +43,8 @@ def study(
         typer.Option("--subset", metavar="1,2,5", help="For joints: angles to try instead of the usual. Repeatable."),
     ] = None,
     seed: Seed = 0,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     read: Read = None,
     as_json: Json = False,
 ) -> None:
@@ -50,7 +62,7 @@ def study(
     if kind is Kind.components:
         _show_components(*studies.feature_components(data, model.recipe), as_json)
         return
-    with progress_bar("Testing") as progress:
+    with on_cluster(scheduler), progress_bar("Testing") as progress:
         options: dict[str, Any] = {"model": model, "seed": seed, "jobs": jobs, "progress": progress}
         if kind is Kind.grid:
             # A parameter that is given is held fixed, not varied.

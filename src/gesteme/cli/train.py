@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from gesteme.cli.options import DatasetPath, Json, Param, Read, RecipeName, Track, is_model_file, make_recognizer, read_dataset
+from gesteme.cli.options import (
+    DatasetPath,
+    Json,
+    Param,
+    Read,
+    RecipeName,
+    Track,
+    is_model_file,
+    make_recognizer,
+    read_dataset,
+)
 from gesteme.cli.output import print_json, print_table, progress_bar, say
 from gesteme.errors import GestemeError
 

@@ -97,7 +97,13 @@ class Evaluation:
 
 
 def evaluate(
-    model: Recognizer, data: Dataset, cv: Any = None, *, seed: int = 0, jobs: int = 1, progress: Progress | None = None
+    model: Recognizer,
+    data: Dataset,
+    cv: Any = None,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress | None = None,
 ) -> Evaluation:
     """Fit a fresh copy of `model` on each fold's training clips, and name its test clips.
 

@@ -22,7 +22,7 @@ def compare(
     *,
     task: Callable[..., Result] = evaluate,  # type: ignore[assignment]
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Result]:
     """Each named model's result. `task` is `evaluate`, or another function with its arguments."""

@@ -118,7 +118,13 @@ def label_frames(model: Recognizer, recording: Clip) -> NDArray[Any]:
 
 
 def evaluate_frames(
-    model: Recognizer, data: Dataset, cv: Any = None, *, seed: int = 0, jobs: int = 1, progress: Progress | None = None
+    model: Recognizer,
+    data: Dataset,
+    cv: Any = None,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress | None = None,
 ) -> FrameEvaluation:
     """Like `evaluate`, but label the whole recordings that the test clips were cut from.
 

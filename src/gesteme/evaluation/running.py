@@ -1,11 +1,12 @@
 """Running folds, here or wherever joblib has been told to."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
-from joblib import Parallel, delayed
 from sklearn.base import clone
 
+from gesteme.cluster import parallel_map
 from gesteme.evaluation.folds import Fold
 from gesteme.motion import Dataset
 from gesteme.recipes.lesson import Progress
@@ -16,17 +17,23 @@ Test = Callable[[Recognizer, Dataset], Result]
 
 
 def run_folds(
-    test: Test[Result], model: Recognizer, data: Dataset, folds: Sequence[Fold], jobs: int, progress: Progress | None
+    test: Test[Result],
+    model: Recognizer,
+    data: Dataset,
+    folds: Sequence[Fold],
+    jobs: int | None,
+    progress: Progress | None,
 ) -> list[Result]:
     """For each fold, `test` of a fresh copy of `model`, fitted on the training clips, and of the test clips."""
-    work = (delayed(_run)(test, clone(model), data[fold.train], data[fold.test]) for fold in folds)
+    work = ((clone(model), data[fold.train], data[fold.test]) for fold in folds)
     results = []
-    for result in Parallel(jobs, return_as="generator")(work):
+    for result in parallel_map(partial(_run, test), work, jobs):
         results.append(result)
         if progress:
             progress(len(results), len(folds))
     return results
 
 
-def _run(test: Test[Result], model: Recognizer, taught: Dataset, tested: Dataset) -> Result:
+def _run(test: Test[Result], work: tuple[Recognizer, Dataset, Dataset]) -> Result:
+    model, taught, tested = work
     return test(model.fit(taught), tested)

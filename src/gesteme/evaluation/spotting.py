@@ -122,7 +122,13 @@ class SpottingEvaluation:
 
 
 def evaluate_spotting(
-    model: Recognizer, data: Dataset, cv: Any = None, *, seed: int = 0, jobs: int = 1, progress: Progress | None = None
+    model: Recognizer,
+    data: Dataset,
+    cv: Any = None,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress | None = None,
 ) -> SpottingEvaluation:
     """Like `evaluate`, but find the events in the whole recordings that the test clips were cut from."""
     began = time.perf_counter()

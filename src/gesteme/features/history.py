@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gesteme.arrays import Floats
+from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features.step import Step
 from gesteme.hmm import kernel
@@ -50,7 +50,11 @@ class Changes(Step):
     lags: tuple[int, ...]
 
     def __post_init__(self) -> None:
-        if min(self.still, self.moves) < 0 or len(self.lags) < 2 or min(self.lags) < 1:
+        if (
+            min(self.still, self.moves) < 0
+            or len(self.lags) < 2
+            or not all(lag in range(1, 2**20) for lag in self.lags)
+        ):
             raise GestemeError("changes need at least two lags, all positive")
 
     @property
@@ -71,7 +75,7 @@ class Changes(Step):
 
 
 @kernel
-def _changes(frames: Floats, still: int, moves: int, lags: Floats, sums: Floats, changes: Floats) -> None:
+def _changes(frames: Floats, still: int, moves: int, lags: Integers, sums: Floats, changes: Floats) -> None:
     """`sums` takes each column's running sum of steps, and of their sizes."""
     changing = sums.shape[2]
     for t in range(1, len(frames)):

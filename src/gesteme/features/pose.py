@@ -1,6 +1,7 @@
 """A skeleton without its place, size and heading."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,18 +34,21 @@ class NormalPose(Step):
     def __post_init__(self) -> None:
         indices = (self.bones, self.roots, self.crossbars)
         shapes = self.bones.shape, self.roots.shape, self.crossbars.shape[1:]
-        if shapes != ((len(self.shares), 2), (len(self.heights),), (2,)) or self.memory < 1:
+        if shapes != ((len(self.shares), 2), (len(self.heights),), (2,)) or not len(self.roots) or self.memory < 1:
             raise GestemeError("the parts of a pose do not fit together")
         if any(points.dtype.kind != "i" or (points < 0).any() for points in indices):
             raise GestemeError("the points of a pose must be indices")
-        object.__setattr__(self, "_highest", max(int(points.max(initial=0)) for points in indices))
+
+    @cached_property
+    def _highest(self) -> int:
+        return max(int(points.max(initial=0)) for points in (self.bones, self.roots, self.crossbars))
 
     @property
     def reach(self) -> tuple[int, int]:
         return self.memory, 0
 
     def __call__(self, frames: Floats) -> Floats:
-        if frames.ndim != 3 or frames.shape[2] != 3 or frames.shape[1] <= self.__dict__["_highest"]:
+        if frames.ndim != 3 or frames.shape[2] != 3 or frames.shape[1] <= self._highest:
             raise GestemeError(f"this pose cannot be taken from frames of shape {frames.shape}")
         poses = np.empty((len(frames), len(self.bones) + frames.shape[1] + 1, 3))
         parts = self.bones, self.shares, self.roots, self.heights, self.crossbars, self.memory

@@ -1,11 +1,30 @@
 """The decorators that compile loops: on first use, cached on disk, and without the GIL."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):
+    """Explains the pause when a kernel is not yet in the cache, to whoever listens to the "gesteme" logger."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("gesteme."):
+            self.said = True
+            logging.getLogger("gesteme").info("compiling for this machine; it takes some seconds, and is kept")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 @overload

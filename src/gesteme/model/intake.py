@@ -19,6 +19,7 @@ from gesteme.storage import Storable
 
 ClipLike = Clip | ArrayLike
 MAX_CLIP_SECONDS = 3600.0
+MAX_RATE = 1000.0
 _PIECE_FRAMES = 4096
 
 
@@ -27,6 +28,10 @@ class Intake(Storable, ABC):
     """Turns clips and live frames into frames at `rate`."""
 
     rate: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.rate <= MAX_RATE:
+            raise GestemeError(f"a model cannot work at {self.rate:g} frames a second; check the unit of the times")
 
     @property
     @abstractmethod

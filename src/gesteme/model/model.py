@@ -1,9 +1,7 @@
 """A fitted model and its file."""
 
-import pkgutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import islice
 from typing import Any
 
@@ -121,11 +119,26 @@ class Model(Chooser):
 
 def load_model(path: storage.PathLike) -> Model:
     """Open a saved model."""
-    # A file names its parts, and only imported classes can answer to those names.
-    for package in ("gesteme.features", "gesteme.model"):
-        for module in pkgutil.iter_modules(import_module(package).__path__):
-            import_module(f"{package}.{module.name}")
-    return storage.load(path, Model)
+    model = storage.load(path, Model)
+    try:
+        _try_out(model)
+    except Exception as error:  # Parts that do not fit together fail in any of numpy's ways.
+        raise GestemeError(f"{path}: is damaged, for its parts do not fit ({error}); copy or train it again") from error
+    return model
+
+
+def _try_out(model: Model) -> None:
+    """Run a few frames through every part, which finds any array of the wrong shape."""
+    frames = (
+        np.random.default_rng(0)
+        .uniform(0, 255, (3, *model.intake.shape))
+        .astype(model.intake.resampler().finish().dtype)
+    )
+    evidence = model.judge.verdicts([frames], model.gate).evidence
+    if model.judge.scores([frames]).shape != (1, len(model.classes)) or np.isnan(model.gate.confidence(evidence)).any():
+        raise ValueError("they give no score for each class")
+    if model.spotter:
+        model.spotter.scoring(model.classifier.features(frames)).take(model.spotter.columns, axis=1)
 
 
 def checked_clips(clips: Iterable[ClipLike]) -> Iterable[ClipLike]:

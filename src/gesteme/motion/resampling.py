@@ -3,6 +3,7 @@
 import numpy as np
 
 from gesteme.arrays import Floats
+from gesteme.errors import GestemeError
 from gesteme.hmm.compiled import kernel
 
 
@@ -22,6 +23,8 @@ class Resampler:
 
     def push(self, values: Floats, times: Floats) -> Floats:
         """Take `(frames, width)` values at times that never fall, and give the periods that they complete."""
+        if values.shape != (len(times), len(self._latest)):
+            raise GestemeError(f"expected {len(times)} frames of {len(self._latest)} values, not {values.shape}")
         if np.isnan(self.origin):
             self.origin = float(times[0])
         # Rounding lets a frame that is on a boundary but for floating point complete its period.
@@ -61,7 +64,7 @@ def _integrate(values: Floats, positions: Floats, position: float, latest: Float
     first_period = int(position)
     for frame in range(len(values)):
         begin, end = position, positions[frame]
-        while position < end:
+        while position < end < first_period + len(done) + 1:
             boundary = int(position) + 1.0
             stop = min(end, boundary)
             share = (0.5 * (position + stop) - begin) / (end - begin)

@@ -8,9 +8,6 @@ from gesteme.recipes.repertoire import Repertoire
 
 _CLIPS_IN_A_ROW = 8
 _LOG_SPEEDS = 0.3
-_BRISK_SHARE = 0.25
-_HASTE = 0.5
-_CUT = 0.25
 
 
 def at_another_speed(scene: Scene, moves: int, rng: np.random.Generator) -> Scene:
@@ -45,25 +42,18 @@ class Rehearsal:
             peers = peers if np.ptp(targets[peers > 0]) else chances
             for other in rng.choice(len(peers), _CLIPS_IN_A_ROW - 1, p=peers / peers.sum()):
                 numbers.append(numbers[-1] if rng.random() < 0.25 else int(other))
-            brisk = rng.random() < _BRISK_SHARE and not self._open_ended[targets[numbers[0]]]
-            scenes.append(self._joined(numbers[:1] * _CLIPS_IN_A_ROW if brisk else numbers, brisk))
+            scenes.append(self._joined(numbers))
             frames -= len(scenes[-1].frames)
         return scenes
 
-    def _joined(self, numbers: list[int], brisk: bool) -> Scene:
-        """`brisk` repetitions are quicker, and do not return all the way to rest."""
-        rng = self._rng
+    def _joined(self, numbers: list[int]) -> Scene:
         parts: list[Floats] = []
         spans: list[Span] = []
-        haste, cuts = (rng.uniform(0, _HASTE), rng.uniform(0, _CUT, 2)) if brisk else (0, np.zeros(2))
         for number in numbers:
             example, target = self._repertoire.examples[number], int(self._repertoire.targets[number])
-            example = example[int(cuts[0] * len(example)) : len(example) - int(cuts[1] * len(example))]
-            count = max(2, round(len(example) * np.exp(rng.uniform(-_LOG_SPEEDS, _LOG_SPEEDS) - haste)))
+            count = max(2, round(len(example) * np.exp(self._rng.uniform(-_LOG_SPEEDS, _LOG_SPEEDS))))
             clip = _retimed(example, count, self._repertoire.moves)
-            if parts and brisk:
-                parts.append(self._glide(parts[-1][-1], clip[0], rng.uniform(0.05, 0.25)))
-            elif parts:
+            if parts:
                 parts += self._gap(parts[-1][-1], clip[0], spans[-1].target, target)
             first = sum(map(len, parts))
             spans.append(Span(first, first + count, target, number))

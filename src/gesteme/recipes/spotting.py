@@ -75,7 +75,8 @@ class SpotterTrainer:
 
     def _spotter(self, network: NetworkScores) -> Spotter:
         graph = looped(
-            [chain(size, each.mean()) for size, each in zip(self._sizes, self._lengths, strict=True)], [float(np.clip(_PENALTY * np.median(each), *_PENALTIES)) for each in self._lengths]
+            [chain(size, each.mean()) for size, each in zip(self._sizes, self._lengths, strict=True)],
+            [float(np.clip(_PENALTY * np.median(each), *_PENALTIES)) for each in self._lengths],
         )
         columns, owners, progress = [0], [-1], [0.0]
         for target, (first, size) in enumerate(zip(self._first_columns, self._sizes, strict=True)):
