@@ -14,7 +14,6 @@ from gesteme.studio.folder import Folder, safe_name
 from gesteme.studio.pictures import write_video
 from gesteme.studio.sheet import Name, Segment
 
-COUNTDOWN_SECONDS = 3.0
 MARGIN_SECONDS = 1.0
 """Kept on each side of a gesture: it teaches what rest looks like, and leaves room to move the label."""
 _LEAST_FRAMES = 4
@@ -26,6 +25,7 @@ class Plan(BaseModel):
     subject: Name = ""
     takes: int = Field(ge=1, le=50)
     seconds: float = Field(ge=0.5, le=120)
+    countdown: float = Field(3.0, ge=MARGIN_SECONDS, le=30)
 
 
 class Take(NamedTuple):
@@ -62,7 +62,7 @@ class Conductor:
         """The take that this frame completes, if any."""
         self._now = time
         if self._start is None:
-            self._start = time + COUNTDOWN_SECONDS
+            self._start = time + self._plan.countdown
         take = None
         if time >= self._start + self._plan.seconds + self._margin:
             take = Take(self._plan, self._frames, self._times, self._start, self._start + self._plan.seconds)
@@ -86,7 +86,7 @@ class Conductor:
 
     def cue(self) -> dict[str, Any]:
         """What to tell the performer: "ready", "go" or "rest", and the seconds left of that."""
-        since = -COUNTDOWN_SECONDS if self._start is None else self._now - self._start
+        since = -self._plan.countdown if self._start is None else self._now - self._start
         seconds, take = self._plan.seconds, self._done + 1
         phase = "ready" if since < 0 else "go" if since < seconds else "rest"
         left = {"ready": -since, "go": seconds - since, "rest": seconds + 2 * MARGIN_SECONDS - since}[phase]

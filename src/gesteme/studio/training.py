@@ -5,10 +5,12 @@ import json
 import logging
 import threading
 import time
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from gesteme.errors import GestemeError
+from gesteme.errors import GestemeError, GestemeWarning
 from gesteme.formats import load_dataset
 from gesteme.model import Model, load_model
 from gesteme.motion import Dataset
@@ -23,6 +25,22 @@ class _StoppedError(Exception):
     pass
 
 
+@contextmanager
+def _noting(notes: list[str]) -> Iterator[None]:
+    """Keep what this thread assumes, for the page. Other threads' warnings go where they went before."""
+    show, thread = warnings.showwarning, threading.current_thread()
+
+    def note(message: Warning | str, *place: Any) -> None:
+        if not (isinstance(message, GestemeWarning) and threading.current_thread() is thread):
+            show(message, *place)
+        elif str(message) not in notes:
+            notes.append(str(message))
+
+    with warnings.catch_warnings(action="always", category=GestemeWarning):
+        warnings.showwarning = note  # type: ignore[assignment]
+        yield
+
+
 class Trainer:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
@@ -31,6 +49,7 @@ class Trainer:
         self.report: dict[str, Any] | None = None
         self._progress: dict[str, Any] | None = None
         self._error: str | None = None
+        self._notes: list[str] = []
         self._stop = threading.Event()
         with suppress(OSError, ValueError):  # A model that is absent or damaged is simply trained again.
             self._model, self.report = load_model(self._model_path), json.loads(self._report_path.read_bytes())
@@ -42,7 +61,7 @@ class Trainer:
         return self._model
 
     def status(self) -> dict[str, Any]:
-        return {"progress": self._progress, "error": self._error}
+        return {"progress": self._progress, "error": self._error, "notes": self._notes}
 
     def summary(self) -> dict[str, Any] | None:
         """What every step needs to know of the model."""
@@ -58,7 +77,7 @@ class Trainer:
             if self._progress:
                 raise ConflictError("training is under way already; wait for it, or stop it")
             self._stop.clear()
-            self._error = None
+            self._error, self._notes = None, []
             self._begin("Reading the recordings")
         threading.Thread(target=self._run, args=(track,), daemon=True).start()
 
@@ -68,7 +87,8 @@ class Trainer:
 
     def _run(self, track: str | None) -> None:
         try:
-            self._train(track)
+            with _noting(self._notes):
+                self._train(track)
         except _StoppedError:
             pass
         except (GestemeError, OSError) as error:

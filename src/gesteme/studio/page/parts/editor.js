@@ -36,7 +36,9 @@ export class Editor {
   #detail = h(".row.detail", { ariaLive: "polite" });
   #name = h("input", { placeholder: "New gesture", ariaLabel: "New gesture", maxLength: 80 });
 
-  static async open(file, start, signal) {
+  #person = h("input.person.last", { placeholder: "Person", ariaLabel: "Person", maxLength: 80, onchange: () => this.#setPerson() });
+
+static async open(file, start, signal) {
     const segments = new Segments(file);
     const [clip] = await Promise.all([get("clip", { file }), segments.load()]);
     return new Editor(file, clip, segments, start, signal);
@@ -58,7 +60,7 @@ export class Editor {
       ".editor",
       {},
       h(".stage", {}, player.canvas, h(".status", {}, file)),
-      h(".card", {}, h(".row", {}, this.#play, this.#clock, this.#tools), timeline.canvas, this.#detail, this.#chips),
+      h(".card", {}, h(".row", {}, this.#play, this.#clock, this.#tools), timeline.canvas, h(".row", {}, this.#detail, this.#person), this.#chips),
       h("details.keys", {}, h("summary", {}, "Keyboard shortcuts"), h("dl", {}, KEYS.map(explained))),
     );
     shortcuts(this.#keys(), signal);
@@ -166,6 +168,13 @@ export class Editor {
     this.#pick(label);
   }
 
+  #setPerson() {
+    const subject = this.#person.value.trim();
+    this.segments.edit(this.segments.rows.map((before) => ({ before, after: { ...before, subject } })));
+    this.#show(null);
+    this.timeline.canvas.focus();
+  }
+
   async #propose(button) {
     Object.assign(button, { disabled: true, textContent: "Looking…" });
     try {
@@ -207,6 +216,9 @@ export class Editor {
     const items = [...segments.rows, ...this.#proposals];
     const item = (timeline.selected = items.includes(wanted) ? wanted : null);
     timeline.show(items);
+ const people = new Set(segments.rows.map(({ subject }) => subject ?? segments.rows[0].subject ?? ""));
+ this.#person.hidden = people.size !== 1;
+ if (document.activeElement !== this.#person) this.#person.value = [...people][0] ?? "";
     if (!this.#labels.includes(brush)) brush = this.#labels.length > 1 ? this.#labels[0] : null;
     const button = (text, run, enabled = true) =>
       h("button", { onclick: (e) => run(e.target), disabled: !enabled }, text);

@@ -72,19 +72,18 @@ export class LiveView {
     this.ready = chosen.on = false;
     this.#feed = this.#figure = null;
     this.#recent = { times: [], frames: [] };
-    const action = fault ? "Try again" : this.source === "osc" ? "Listen for OSC" : "Turn on the camera";
+    const title = this.recognize ? "Perform a gesture, and see it named" : "Show it a gesture a few times";
+ const action = fault ? "Try again" : this.source === "osc" ? "Listen for OSC" : "Turn on the camera";
     fill(
       this.#cover,
-      fault ? h("p.fault", { role: "alert" }, fault) : h("p", {}, "Nothing leaves this computer."),
+      fault ? h("p.fault", { role: "alert" }, fault) : [h("h2", {}, title), h("p", {}, "Nothing leaves this computer.")],
       h("button.primary.large", { onclick: () => this.start() }, action),
     );
     fill(this.#status);
     this.#paint();
-    this.#showControls();
-    this.onchange();
-  }
+    this.#showControls(); this.onchange(); }
 
-  #choose(choice) {
+ #choose(choice) {
     Object.assign(chosen, choice);
     this.source = choice.source ?? this.source;
     if (chosen.on) this.start();

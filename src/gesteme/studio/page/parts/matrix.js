@@ -6,7 +6,7 @@ import { Player } from "./player.js";
 import { tag } from "./state.js";
 import { clock, counted } from "./words.js";
 
-const CLIPS_AT_A_TIME = 6;
+const CLIPS_AT_A_TIME = 4;
 
 export function confusionMatrix({ classes, confusion, cells }, signal) {
   const clips = h(".clips");

@@ -8,7 +8,8 @@ const histories = new Map();
 let saving = Promise.resolve();
 let unsaved = 0;
 
-const same = (one, other) => ["label", "start", "end"].every((key) => one[key] === other[key]);
+const keyOf = ({ label, start, end }) => `${start} ${end} ${label}`;
+const same = (one, other) => one.start === other.start && keyOf(one) === keyOf(other);
 const reversed = (changes) => changes.map(({ before, after }) => ({ before: after, after: before })).reverse();
 
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
@@ -33,13 +34,16 @@ export class Segments {
     await asked;
     const rows = await get("segments", { file: this.file });
     if (saving !== asked) return this.load();
-    this.rows = rows.map((row) => this.rows.find((known) => same(known, row)) ?? row);
+    // Known rows keep their identity, and so stay selected.
+ const known = new Map(this.rows.map((row) => [keyOf(row), row]));
+ this.rows = rows.map((row) => Object.assign(known.get(keyOf(row)) ?? {}, row));
     this.onchange();
   }
 
   /** Each change has a `before`, an `after` or both. */
   edit(changes) {
-    const fresh = changes.filter(({ after }) => !after || !this.rows.some((row) => same(row, after)));
+    const isThere = (after) => this.rows.some((row) => same(row, after) && (after.subject ?? row.subject) === row.subject);
+ const fresh = changes.filter(({ after }) => !after || !isThere(after));
     if (!fresh.length) return;
     this.history.done.push(fresh);
     this.history.undone = [];

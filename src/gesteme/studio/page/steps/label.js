@@ -3,10 +3,11 @@
 import { empty, fill, h, link, shortcuts } from "../parts/dom.js";
 import { Editor } from "../parts/editor.js";
 import { deleteRecording, restoreRecording } from "../parts/files.js";
-import { state, tag, watch } from "../parts/state.js";
+import { colourOf, state, tag, watch } from "../parts/state.js";
 import { counted, nameOf } from "../parts/words.js";
 
 const MOST_LISTED = 1000;
+const MOST_SWATCHES = 6;
 let lastOpened = null;
 
 export function labelStep(parameters, signal) {
@@ -35,9 +36,9 @@ export function labelStep(parameters, signal) {
 
   function item({ file, labels }) {
     const count = labels.reduce((sum, [, more]) => sum + more, 0);
-    const summary = labels.length
-      ? [tag(labels[0][0]), count > 1 && `${labels.length > 1 ? "+" : "×"}${count - (labels.length > 1)}`]
-      : "unlabelled";
+    const swatches = labels.slice(0, MOST_SWATCHES).map(([label]) => h("i.swatch", { "--colour": colourOf(label) }));
+    const named = labels.length === 1 && [tag(labels[0][0]), count > 1 && `× ${count}`];
+    const summary = named || [...swatches, count ? counted(count, "segment") : "unlabelled"];
     const properties = {
       value: file,
       ariaCurrent: file === current,

@@ -1,7 +1,7 @@
 // Step 1: record takes on cue, or add files.
 
 import { post } from "../parts/api.js";
-import { field, fill, h, link, shortcuts, toast } from "../parts/dom.js";
+import { field, fill, h, link, shortcuts } from "../parts/dom.js";
 import { deleteRecording, dropZone } from "../parts/files.js";
 import { LiveView, SOURCES } from "../parts/live.js";
 import { gestureNames, refresh, state, tag, watch } from "../parts/state.js";
@@ -15,32 +15,48 @@ const inputs = {
   seconds: h("input", { type: "number", required: true, min: 0.5, max: 120, step: 0.5, value: 2 }),
   subject: h("input", { maxLength: 80, placeholder: "optional", list: "known-people" }),
 };
+let speaker;
 const describe = () => ({ label: labelOf(inputs.label.value), subject: inputs.subject.value });
 
 export function recordStep(parameters, signal) {
-  let recording = null;
+  let [recording, waiting, phase] = [null, null, null];
   const record = h("button.primary.large");
-  const other = h("button", { type: "button", onclick: () => begin({ label: BACKGROUND, takes: 1, seconds: 30 }) });
+  const other = h("button", { type: "button", onclick: () => begin({ label: BACKGROUND, takes: 1, seconds: 30 }) }, "Record other movement");
   const [warning, gestures, lists, latest] = [h("p.note"), h("section.card"), h(""), h(".row.latest")];
   const sources = [...new Set([state.source ?? "body", ...Object.keys(SOURCES)])];
-  const live = new LiveView({ sources, onreply, onchange: () => show(null) }, signal);
+  const live = new LiveView({ sources, onreply, onchange }, signal);
   const drop = dropZone(describe);
 
+  function onchange() {
+    const plan = waiting;
+    waiting = null;
+    if (plan && live.ready) begin(plan);
+    else show(null);
+  }
+
   function begin(plan) {
+    if (!live.ready) {
+      live.start();
+      waiting = plan;
+      return;
+    }
+    // A whole body needs time to step back from the keyboard.
+    const countdown = live.source === "body" ? 6 : 3;
     fill(latest);
-    live.send({ record: { ...describe(), ...plan } });
+    live.send({ record: { ...describe(), ...plan, countdown } });
     show(plan.label);
   }
 
   function onsubmit(event) {
     event.preventDefault();
     const { takes, seconds } = inputs;
-    if (!live.ready) toast(live.source === "osc" ? "First listen for OSC." : "First turn on the camera.");
-    else if (!describe().label) inputs.label.select();
+    if (!describe().label) inputs.label.select();
     else begin({ label: describe().label, takes: takes.valueAsNumber, seconds: seconds.valueAsNumber });
   }
 
   function onreply({ cue, saved }) {
+ if ((cue?.phase === "go") !== (phase === "go")) beep(phase === "go" ? 440 : 880);
+ phase = cue?.phase;
     // A reply that was already on its way knows nothing of a recording that was just asked for.
     if (cue) fill(live.overlay, cueCard(cue, recording));
     else if (live.overlay.firstChild) show(null);
@@ -60,7 +76,7 @@ export function recordStep(parameters, signal) {
     if (!label) fill(live.overlay);
     record.textContent = label ? "Stop (Esc)" : "Record";
     record.classList.toggle("danger", Boolean(label));
-    Object.assign(other, { disabled: Boolean(label) || !live.ready, textContent: "Record other movement" });
+    other.disabled = Boolean(label);
     const differs = state.source && state.source !== live.source;
     fill(
       warning,
@@ -105,6 +121,16 @@ export function recordStep(parameters, signal) {
     drop,
   );
   return h(".beside", {}, live.element, h("aside", {}, form, gestures, lists));
+}
+
+/** For performers who are too far away to read the screen. */
+function beep(pitch) {
+  speaker ??= new AudioContext();
+  const [tone, volume] = [new OscillatorNode(speaker, { frequency: pitch }), new GainNode(speaker, { gain: 0.1 })];
+  volume.gain.setTargetAtTime(0, speaker.currentTime + 0.05, 0.03);
+  tone.connect(volume).connect(speaker.destination);
+  tone.start();
+  tone.stop(speaker.currentTime + 0.3);
 }
 
 function cueCard({ phase, left, take, takes, seconds }, label) {

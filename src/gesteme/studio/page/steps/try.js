@@ -100,11 +100,11 @@ function saveCard(sensitivity) {
     const python = [
       "import gesteme",
       "",
-      `model = gesteme.load_model(${JSON.stringify(saved.path)})`,
+      `path = ${JSON.stringify(saved.path)}`, "model = gesteme.load_model(path)",
       `stream = model.stream(${tuned ? `sensitivity=${sensitivity()}` : ""})`,
-      "for frame, time in frames:  # your source",
-      "    for event in stream.push(frame, time).events:",
-      "        print(event.label, event.confidence)",
+      "for frame, time in your_frames:", "    update = stream.push(frame, time)",
+      "    for event in update.events:",
+      "        print(event.label)",
     ];
     const command = saved.command + (tuned ? ` --sensitivity ${sensitivity()}` : "");
     fill(
