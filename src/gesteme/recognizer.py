@@ -14,6 +14,7 @@ from gesteme.errors import GestemeError
 from gesteme.model import Chooser, Classifier, ClipLike, Intake, Model, Stream
 from gesteme.model.judge import Judge
 from gesteme.model.model import checked_clips
+from gesteme.model.tracked_intake import TrackedIntake
 from gesteme.motion import BACKGROUND, Event, Label, Prediction
 from gesteme.motion.recording import DEFAULT_RATE
 from gesteme.recipes import Lesson, Recipe, recipe_named
@@ -21,6 +22,7 @@ from gesteme.recipes.advice import Advice
 from gesteme.recipes.lesson import Progress
 from gesteme.recipes.listening import fit_listening
 from gesteme.recipes.sides import on_one_side
+from gesteme.recipes.tracked import track_clips
 from gesteme.storage import PathLike
 
 _finishing = threading.RLock()
@@ -64,19 +66,12 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         recipe = self._checked_recipe()
         clips = list(checked_clips(X))
         labels = _labels_of(X, y, len(clips))
+        rate = float(self.rate or _usual_rate(clips))
         if self.track:
-            from gesteme.recipes.tracked import track_clips
-
-            clips = track_clips(clips, self.track)
-        lesson = Lesson.of(
-            clips, labels, recipe.intake(clips, float(self.rate or _usual_rate(clips))), int(self.seed), progress
-        )
+            clips = track_clips(clips, self.track, rate, progress)
+        lesson = Lesson.of(clips, labels, recipe.intake(clips, rate), int(self.seed), progress)
         lesson, mirror = on_one_side(lesson) if self.mirror else (lesson, None)
-        intake = lesson.intake
-        if self.track:
-            from gesteme.recipes.tracked import TrackedIntake
-
-            intake = TrackedIntake(rate=intake.rate, inner=intake, tracker=self.track)
+        intake = TrackedIntake(lesson.intake.rate, lesson.intake, self.track) if self.track else lesson.intake
         self._chooser = Chooser(lesson.classes, intake, Judge(recipe.fit_classifier(lesson), mirror))
         self._unfinished: tuple[Recipe, Lesson] | None = recipe, lesson
         self.classes_ = self._chooser.classes_
@@ -89,7 +84,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with _finishing:
             if self._unfinished:
                 recipe, lesson = self._unfinished
-                gate, spotter, self._advice = fit_listening(lesson, self._chooser.classifier)
+                gate, spotter, self._advice = fit_listening(lesson, self._chooser.judge)
                 settings = {**recipe.get_params(), "mirror": self._chooser.judge.mirror is not None}
                 examples = tuple(np.bincount(lesson.targets).tolist())
                 self._chooser = Model(

@@ -28,7 +28,10 @@ def test_a_body_is_drawn_upright_whatever_its_axes():
 @pytest.mark.parametrize("shape", [(1, 2), (40, 2), (1, 2, 2), (3, 2, 3)])
 @pytest.mark.parametrize("value", [1, np.nan])
 def test_odd_recordings_and_names_can_be_drawn(tmp_path, shape, value):
-    save_figure(recording_figure(Recording(np.full(shape, value), names=[r"$\bad{$", "_波"], source="$x^$.csv")), tmp_path / "a.png")
+    save_figure(
+        recording_figure(Recording(np.full(shape, value), names=[r"$\bad{$", "_波"], source="$x^$.csv")),
+        tmp_path / "a.png",
+    )
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 

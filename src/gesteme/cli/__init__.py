@@ -45,7 +45,7 @@ def main() -> None:
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: say(f"note: {message}")  # type: ignore[assignment]
+        warnings.showwarning = lambda message, *_: say(f"note: {message}")
         try:
             make_app()(prog_name="gesteme")
         except (GestemeError, OSError) as error:

@@ -38,9 +38,9 @@ def match_events(truth: Sequence[Event], found: Sequence[Event]) -> list[tuple[E
     """Pairs of a true and a found event with the same label, best overlap first. No event is in two pairs."""
     starts, ends = np.array([[event.start, event.end] for event in found]).reshape(-1, 2).T
     pairs = [
-        (-share, row, int(column))
+        (-share, row, column)
         for row, event in enumerate(truth)
-        for column in np.flatnonzero((starts < event.end) & (ends > event.start))
+        for column in np.flatnonzero((starts < event.end) & (ends > event.start)).tolist()
         if found[column].label == event.label and (share := overlap(event, found[column])) >= LEAST_OVERLAP
     ]
     matched: dict[int, int] = {}

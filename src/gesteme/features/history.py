@@ -70,7 +70,7 @@ class Changes(Step):
             raise GestemeError(f"frames of {frames.shape[1]} values are too narrow for these changes")
         changes = np.empty((len(frames) - first, self.still + changing * (len(self.lags) + 1)), np.float32)
         sums = np.zeros((len(frames), 2, changing))
-        _changes(np.require(frames, np.float64, "CW"), self.still, self.moves, np.array(self.lags), sums, changes)
+        _changes(np.require(frames, np.float64, ("C", "W")), self.still, self.moves, np.array(self.lags), sums, changes)
         return changes
 
 

@@ -14,7 +14,7 @@ WORST_SCORE = -8.0
 
 
 def _below_best(scores: Floats) -> Floats:
-    return np.maximum(scores - scores.max(axis=1, keepdims=True), WORST_SCORE)
+    return np.asarray(np.maximum(scores - scores.max(axis=1, keepdims=True), WORST_SCORE))
 
 
 @dataclass(frozen=True, eq=False)

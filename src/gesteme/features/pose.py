@@ -52,7 +52,7 @@ class NormalPose(Step):
             raise GestemeError(f"this pose cannot be taken from frames of shape {frames.shape}")
         poses = np.empty((len(frames), len(self.bones) + frames.shape[1] + 1, 3))
         parts = self.bones, self.shares, self.roots, self.heights, self.crossbars, self.memory
-        _normalise(np.require(frames, np.float64, "CW"), *parts, np.zeros((len(frames) + 1, 4)), poses)
+        _normalise(np.require(frames, np.float64, ("C", "W")), *parts, np.zeros((len(frames) + 1, 4)), poses)
         return poses.reshape(len(frames), -1)
 
 

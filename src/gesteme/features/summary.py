@@ -77,4 +77,4 @@ class Summarizer(Storable):
         roots = (vectors.swapaxes(2, 3) @ frames * gains[..., None]).astype(np.float32)
         logarithms = (np.ascontiguousarray(roots.swapaxes(2, 3)) @ roots).reshape(len(frames), len(_WINDOWS), -1)
         entries, weights, _ = self._entries
-        return (logarithms.take(entries, axis=2) * weights).reshape(len(frames), -1)
+        return np.asarray(logarithms.take(entries, axis=2) * weights).reshape(len(frames), -1)

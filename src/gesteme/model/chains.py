@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gesteme.hmm import Graph
 
@@ -15,7 +16,7 @@ def chain(states: int, frames: float) -> Graph:
     weights = np.log(stay), np.log1p(-stay), np.log1p(-stay) + _SKIP
     arcs = [(state, state + step, weights[step]) for step in range(3) for state in range(states - step)]
     ends = np.where(np.eye(states, dtype=bool), 0.0, -np.inf)
-    return Graph(ends[0], *zip(*arcs, strict=True), ends[-1])
+    return _graph(ends[0], arcs, ends[-1])
 
 
 def looped(chains: Sequence[Graph], penalties: Sequence[float]) -> Graph:
@@ -31,4 +32,9 @@ def looped(chains: Sequence[Graph], penalties: Sequence[float]) -> Graph:
         log_start += [-penalty, *[-np.inf] * inner.states]
         # A recording that stops on the last move of a gesture still holds that gesture.
         log_end += [*[-np.inf] * (inner.states - 2), _SKIP, 0.0, 0.0][-inner.states - 1 :]
-    return Graph(log_start, *zip(*arcs, strict=True), log_end)
+    return _graph(log_start, arcs, log_end)
+
+
+def _graph(log_start: ArrayLike, arcs: Sequence[tuple[int, int, float]], log_end: ArrayLike) -> Graph:
+    sources, targets, log_weights = zip(*arcs, strict=True)
+    return Graph(log_start, sources, targets, log_weights, log_end)

@@ -43,14 +43,13 @@ class Judge(Storable):
         def judge(first: int) -> Verdicts:
             block = clips[first : first + _BLOCK_CLIPS]
             scores, vouched = self._assess(block, gate)
-            rows = np.arange(len(block))
             if self.mirror is not None:
                 mirrored, other = self._assess([self.mirror(clip) for clip in block], gate)
                 mirrored[:, ~self.mirror.either_side] = -np.inf
                 turned = (mirrored.max(axis=1) > scores.max(axis=1))[:, None]
                 scores, vouched = np.where(turned, mirrored, scores), np.where(turned, other, vouched)
             labels = scores.argmax(axis=1)
-            seen = [(~np.isnan(block[row]).reshape(len(block[row]), -1).all(axis=1)).sum() for row in rows]
+            seen = [(~np.isnan(clip).reshape(len(clip), -1).all(axis=1)).sum() for clip in block]
             return Verdicts(labels, gate.evidence(vouched, labels, np.array(seen)))
 
         return Verdicts(*map(np.concatenate, zip(*map_blocks(judge, range(0, len(clips), _BLOCK_CLIPS)), strict=True)))

@@ -16,4 +16,4 @@ class Mirror(Storable):
     """The classes that may be done on either side: all but those whose mirror image is another class."""
 
     def __call__(self, frames: Floats) -> Floats:
-        return frames[:, self.opposites] * np.array([-1.0, 1.0, 1.0])
+        return np.asarray(frames[:, self.opposites] * [-1.0, 1.0, 1.0])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.errors import GestemeError
@@ -120,9 +121,9 @@ def _finished(memory: Floats, noticed: int) -> Candidate:
 
 @kernel
 def _pass_tokens(
-    first_arc: Integers,
-    sources: Integers,
-    log_weights: Floats,
+    first_arc: NDArray[np.int64],
+    sources: NDArray[np.int64],
+    log_weights: NDArray[np.float64],
     log_start: Floats,
     owners: Integers,
     progress: Floats,

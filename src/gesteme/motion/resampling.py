@@ -30,14 +30,16 @@ class Resampler:
         # Rounding lets a frame that is on a boundary but for floating point complete its period.
         positions = ((times - self.origin) * self.rate).round(6)
         done = np.empty((int(positions[-1]) - int(self._position), values.shape[1]))
-        _integrate(np.require(values, np.float64, "CW"), positions, self._position, self._latest, self._sums, done)
+        _integrate(
+            np.require(values, np.float64, ("C", "W")), positions, self._position, self._latest, self._sums, done
+        )
         self._position = float(positions[-1])
         return done
 
     def finish(self) -> Floats:
         """The unfinished last period, as `(1, width)`."""
         total, seen = self._sums
-        return np.divide(total, seen, out=self._latest.copy(), where=seen > 0)[None]
+        return np.asarray(np.divide(total, seen, out=self._latest.copy(), where=seen > 0)[None])
 
 
 def resample(values: Floats, times: Floats, rate: float) -> Floats:

@@ -29,7 +29,7 @@ def calibrated_gate(ridge: Affine, shortest: Floats, scores: Floats, targets: In
     evidence = gate.evidence(scores, labels, shortest[labels])
     slope, intercept = _logistic(evidence, labels == targets)
     # Where even the poorest examples score well, there is no need to refuse a tenth of them.
-    highest = max(HIGHEST_FOR_ANYONE, _WELL_BELOW * np.median(evidence) * strangers)
+    highest = max(HIGHEST_FOR_ANYONE, _WELL_BELOW * float(np.median(evidence)) * strangers)
     threshold = float(np.clip(np.quantile(evidence, _REFUSED_SHARE), _LOWEST, highest))
     return replace(gate, threshold=threshold, slope=slope, intercept=intercept)
 

@@ -13,12 +13,14 @@ from gesteme.model import Classifier
 from gesteme.model.class_states import ClassStates
 from gesteme.model.ensemble import Ensemble
 from gesteme.model.gate import Gate
+from gesteme.model.judge import Judge
+from gesteme.model.mirror import Mirror
 from gesteme.model.spotter import CONTINUATION_SECONDS, Spotter
 from gesteme.recipes.advice import Advice, advise
 from gesteme.recipes.calibration import HIGHEST_FOR_ANYONE
 from gesteme.recipes.ensemble import fit_summarizer
 from gesteme.recipes.frame_spotting import frame_label_spotter
-from gesteme.recipes.lesson import NOTHING, Lesson, Scene, people_in
+from gesteme.recipes.lesson import NOTHING, WITHHELD, Lesson, Scene, people_in
 from gesteme.recipes.rehearsal import Rehearsal, at_another_speed
 from gesteme.recipes.rejection import GateTrainer, Summaries
 from gesteme.recipes.repertoire import Repertoire
@@ -41,18 +43,19 @@ class Listening(NamedTuple):
     advice: list[Advice]
 
 
-def fit_listening(lesson: Lesson, classifier: Classifier) -> Listening:
+def fit_listening(lesson: Lesson, judge: Judge) -> Listening:
     """The gate and the spotter, both learned on the classifier's own features."""
+    classifier = judge.classifier
     rng, rate = np.random.default_rng(lesson.seed), lesson.intake.rate
     examples = [np.nan_to_num(classifier.features(example)) for example in lesson.examples]
     summarizer = classifier.summarizer if isinstance(classifier, Ensemble) else fit_summarizer(examples, rate)
     bones = summarizer.sketcher.bones if isinstance(summarizer.sketcher, PoseSketcher) else None
     repertoire = Repertoire(examples, lesson.targets, lesson.groups, len(people_in(lesson.excerpts)) > 1, rate, bones)
-    scenes = _scenes_with_background(lesson, classifier, rng)
+    scenes = _scenes_with_background(lesson, judge, rng)
     gates = GateTrainer(summarizer, repertoire, scenes, rng)
     spotter, found = None, None
     if not classifier.features.needs_whole_clip:
-        spotter, found = _fit_spotter(classifier, repertoire, scenes, gates, rng)
+        spotter, found = _fit_spotter(classifier, _on_both_sides(repertoire, lesson, judge), scenes, gates, rng)
     gate, held_out = gates.fit(found)
     if spotter:
         seconds = sum((scene.targets == NOTHING).sum() for scene in scenes) / rate
@@ -81,15 +84,33 @@ def _fit_spotter(
     return trainer.fit(scenes + rehearsed, _STEPS, rng), found
 
 
-def _scenes_with_background(lesson: Lesson, classifier: Classifier, rng: np.random.Generator) -> list[Scene]:
+def _scenes_with_background(lesson: Lesson, judge: Judge, rng: np.random.Generator) -> list[Scene]:
     """As the classifier's vectors, and only a sample of them if they are very many."""
-    scenes, frames = [], 0
+    scenes: list[Scene] = []
+    frames = 0
     for number in rng.permutation(len(lesson.scenes)):
         scene = lesson.scenes[number]
         if frames < _MOST_SCENE_FRAMES and (scene.targets == NOTHING).any():
-            scenes.append(scene._replace(frames=np.nan_to_num(classifier.features(scene.frames))))
-            frames += len(scene.frames)
+            for seen in [scene, _mirrored(scene, judge.mirror)] if judge.mirror else [scene]:
+                scenes.append(seen._replace(frames=np.nan_to_num(judge.classifier.features(seen.frames))))
+                frames += len(seen.frames)
     return scenes
+
+
+def _mirrored(scene: Scene, mirror: Mirror) -> Scene:
+    """A gesture whose image is another class teaches nothing in a mirror."""
+    targets = np.where(np.isin(scene.targets, np.flatnonzero(~mirror.either_side)), WITHHELD, scene.targets)
+    spans = tuple(span for span in scene.spans if mirror.either_side[span.target])
+    return Scene(mirror(scene.frames), targets, spans, scene.group)
+
+
+def _on_both_sides(repertoire: Repertoire, lesson: Lesson, judge: Judge) -> Repertoire:
+    if judge.mirror is None:
+        return repertoire
+    numbers = np.flatnonzero(judge.mirror.either_side[lesson.targets])
+    images = [np.nan_to_num(judge.classifier.features(judge.mirror(lesson.examples[number]))) for number in numbers]
+    targets, groups = (np.concatenate([values, values[numbers]]) for values in (lesson.targets, lesson.groups))
+    return replace(repertoire, examples=repertoire.examples + images, targets=targets, groups=groups)
 
 
 def _repeated_at_once(scenes: Sequence[Scene], repertoire: Repertoire) -> Flags:

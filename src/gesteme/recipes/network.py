@@ -58,7 +58,9 @@ def fit_network(frames: Floats, states: Integers, count: int, steps: int, rng: n
 
 
 @kernel(fastmath=True)
-def _adam(weights: Floats, slopes: Floats, momenta: Floats, energies: Floats, rate: float, warmth: float) -> None:
+def _adam(
+    weights: Floats, slopes: Floats, momenta: Floats, energies: Floats, rate: np.float32, warmth: np.float32
+) -> None:
     for at in range(len(weights)):
         slope = slopes[at] + np.float32(1e-12)
         momenta[at] += np.float32(0.1) * (slope - momenta[at])

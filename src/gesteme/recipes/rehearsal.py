@@ -89,7 +89,8 @@ class Rehearsal:
         if len(self._lively):
             share = rng.random()
             pose = (
-                share * first[rng.choice([0, -1, rng.integers(len(first))])] + (1 - share) * second[rng.choice([0, -1])]
+                share * first[rng.choice([0, -1, int(rng.integers(len(first)))])]
+                + (1 - share) * second[rng.choice([0, -1])]
             )
         else:
             # Every pose that was shown is a gesture, so stray from them.
@@ -115,7 +116,7 @@ def _retimed(vectors: Floats, count: int, moves: int) -> Floats:
     """The same movement in `count` frames. Steps grow as they get fewer."""
     positions = np.linspace(0, len(vectors) - 1, count)
     before = positions.astype(int)
-    result = vectors[before]
+    result: Floats = vectors[before]
     result += (positions - before)[:, None] * (vectors[np.minimum(before + 1, len(vectors) - 1)] - result)
     result[:, result.shape[1] - moves :] *= len(vectors) / count
     return result

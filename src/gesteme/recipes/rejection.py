@@ -29,7 +29,7 @@ class Summaries(NamedTuple):
     groups: Integers
 
     def where(self, kept: Flags | Integers) -> "Summaries":
-        return Summaries(*(part[kept] for part in self))
+        return Summaries(self.values[kept], self.targets[kept], self.groups[kept])
 
 
 class HeldOut(NamedTuple):
@@ -89,7 +89,7 @@ class GateTrainer:
         rng, taught = self._rng, self._taught
         count = min(_MOST_SPOILED, max(2 * len(clips), 10 * self._repertoire.classes, 40))
         sources = np.resize(_balanced_sample(taught.targets, count, rng), count)
-        spoiled = [self._spoil(clips[source]) for source in sources]
+        spoiled = [self._spoil(clips[source]) for source in sources.tolist()]
         rows = self.summarize(spoiled, np.full(count, NOTHING), taught.groups[sources])
         if not self._summarizer.odd.any():
             return rows
@@ -106,8 +106,10 @@ class GateTrainer:
         if kind == 4:
             some = sample[rng.integers(len(sample), size=20)]
             spread = np.maximum(some.std(axis=0), 0.1)
-            return (clip[0] if rng.random() < 0.5 else some.mean(axis=0)) + noise * spread * rng.uniform(0.3, 3)
-        still = clip[[0 if kind == 2 else rng.integers(len(clip))] * len(clip)]
+            return np.asarray(clip[0] if rng.random() < 0.5 else some.mean(axis=0)) + noise * spread * rng.uniform(
+                0.3, 3
+            )
+        still = clip[[0 if kind == 2 else int(rng.integers(len(clip)))] * len(clip)]
         still[:, still.shape[1] - self._repertoire.moves :] = 0
         return still + noise * self._repertoire.jitter * rng.uniform(0, 2)
 

@@ -59,7 +59,7 @@ class Repertoire:
         ranges = [np.median([length(path.std(axis=0)) for path in paths]) for paths in self._paths]
         # Poses are in bones, and so have a scale even when all the examples are of one pose.
         usual = max(float(length(self._path(self.sample, travel=False).std(axis=0))), 1.0 if self.bones else 0.0)
-        return np.array(ranges) < _HELD * usual
+        return np.asarray(np.array(ranges) < _HELD * usual)
 
     @cached_property
     def open_ended(self) -> Flags:
@@ -67,7 +67,7 @@ class Repertoire:
 
         A longer example of these holds more movement, where a longer example of any other class is merely slower.
         """
-        return self.held | np.array([_grows_with_time(paths) for paths in self._paths])
+        return np.asarray(self.held | [_grows_with_time(paths) for paths in self._paths])
 
     @cached_property
     def _paths(self) -> list[list[Floats]]:

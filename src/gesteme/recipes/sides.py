@@ -37,7 +37,7 @@ def on_one_side(lesson: Lesson) -> tuple[Lesson, Mirror]:
     apart = _squared_distances(centres, centres)
     direct, imaged = apart + _squared_distances(leanings, leanings), apart + _squared_distances(leanings, -leanings)
     np.fill_diagonal(imaged, np.inf)
-    either_side = ~(imaged < _IMAGES * direct).any(axis=1)
+    either_side = np.asarray(~(imaged < _IMAGES * direct).any(axis=1))
     turned = (sides < 0) & either_side[lesson.targets]
     examples = [mirror(example) if turn else example for example, turn in zip(lesson.examples, turned, strict=True)]
     return replace(lesson, examples=examples), replace(mirror, either_side=either_side)
