@@ -24,7 +24,7 @@ export function fitted({ low, high }, width, height) {
   return (x, y) => [width / 2 + (x - (left + right) / 2) * scale, height / 2 - (y - (bottom + top) / 2) * scale];
 }
 
-export function drawPoints(context, { names, bones }, frame, place, thickness) {
+export function drawPoints(context, { names, bones }, frame, place, thickness, head = 2.8) {
   const seen = (at) => frame[2 * at] !== null && frame[2 * at + 1] !== null;
   const points = names.map((_, at) => seen(at) && place(frame[2 * at], frame[2 * at + 1]));
   const colour = (at) => SIDES[names[at].split("_")[0]] ?? "#dfe5f0";
@@ -41,7 +41,7 @@ export function drawPoints(context, { names, bones }, frame, place, thickness) {
     if (!point) return;
     context.fillStyle = colour(at);
     context.beginPath();
-    context.arc(...point, thickness * (names[at] === "head" ? 2.8 : 0.85), 0, 2 * Math.PI);
+    context.arc(...point, thickness * (names[at] === "head" ? head : 0.85), 0, 2 * Math.PI);
     context.fill();
   });
 }

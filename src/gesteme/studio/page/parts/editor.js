@@ -36,9 +36,9 @@ export class Editor {
   #detail = h(".row.detail", { ariaLive: "polite" });
   #name = h("input", { placeholder: "New gesture", ariaLabel: "New gesture", maxLength: 80 });
 
-  #person = h("input.person.last", { placeholder: "Person", ariaLabel: "Person", maxLength: 80, onchange: () => this.#setPerson() });
+  #person = h("input.person", { placeholder: "optional", maxLength: 80, onchange: () => this.#setPerson() });
 
-static async open(file, start, signal) {
+  static async open(file, start, signal) {
     const segments = new Segments(file);
     const [clip] = await Promise.all([get("clip", { file }), segments.load()]);
     return new Editor(file, clip, segments, start, signal);
@@ -60,7 +60,14 @@ static async open(file, start, signal) {
       ".editor",
       {},
       h(".stage", {}, player.canvas, h(".status", {}, file)),
-      h(".card", {}, h(".row", {}, this.#play, this.#clock, this.#tools), timeline.canvas, h(".row", {}, this.#detail, this.#person), this.#chips),
+      h(
+        ".card",
+        {},
+        h(".row", {}, this.#play, this.#clock, this.#tools),
+        timeline.canvas,
+        h(".row", {}, this.#detail, h("label.field.last", {}, h("span", {}, "Person"), this.#person)),
+        this.#chips,
+      ),
       h("details.keys", {}, h("summary", {}, "Keyboard shortcuts"), h("dl", {}, KEYS.map(explained))),
     );
     shortcuts(this.#keys(), signal);
@@ -216,9 +223,9 @@ static async open(file, start, signal) {
     const items = [...segments.rows, ...this.#proposals];
     const item = (timeline.selected = items.includes(wanted) ? wanted : null);
     timeline.show(items);
- const people = new Set(segments.rows.map(({ subject }) => subject ?? segments.rows[0].subject ?? ""));
- this.#person.hidden = people.size !== 1;
- if (document.activeElement !== this.#person) this.#person.value = [...people][0] ?? "";
+    const people = new Set(segments.rows.map(({ subject }) => subject ?? segments.rows[0].subject ?? ""));
+    this.#person.parentNode.hidden = people.size !== 1;
+    if (document.activeElement !== this.#person) this.#person.value = [...people][0] ?? "";
     if (!this.#labels.includes(brush)) brush = this.#labels.length > 1 ? this.#labels[0] : null;
     const button = (text, run, enabled = true) =>
       h("button", { onclick: (e) => run(e.target), disabled: !enabled }, text);

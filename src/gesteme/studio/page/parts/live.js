@@ -73,17 +73,21 @@ export class LiveView {
     this.#feed = this.#figure = null;
     this.#recent = { times: [], frames: [] };
     const title = this.recognize ? "Perform a gesture, and see it named" : "Show it a gesture a few times";
- const action = fault ? "Try again" : this.source === "osc" ? "Listen for OSC" : "Turn on the camera";
+    const action = fault ? "Try again" : this.source === "osc" ? "Listen for OSC" : "Turn on the camera";
     fill(
       this.#cover,
-      fault ? h("p.fault", { role: "alert" }, fault) : [h("h2", {}, title), h("p", {}, "Nothing leaves this computer.")],
+      fault
+        ? h("p.fault", { role: "alert" }, fault)
+        : [h("h2", {}, title), h("p", {}, "Nothing leaves this computer.")],
       h("button.primary.large", { onclick: () => this.start() }, action),
     );
     fill(this.#status);
     this.#paint();
-    this.#showControls(); this.onchange(); }
+    this.#showControls();
+    this.onchange();
+  }
 
- #choose(choice) {
+  #choose(choice) {
     Object.assign(chosen, choice);
     this.source = choice.source ?? this.source;
     if (chosen.on) this.start();
@@ -143,7 +147,7 @@ export class LiveView {
     if (video) {
       context.transform(-1, 0, 0, 1, width, 0); // People expect a mirror. What is recorded is not mirrored.
       const place = drawPicture(context, width, height, video, video.videoWidth, video.videoHeight);
-      if (frame) drawPoints(context, figure, frame, place, this.source === "hands" ? 3 : 5);
+      if (frame) drawPoints(context, figure, frame, place, this.source === "hands" ? 3 : 5, 1);
     } else if (frame && figure.kind === "points") {
       drawPoints(context, figure, frame, fitted(figure, width, height), 6);
     } else if (frame) {

@@ -35,15 +35,16 @@ export class Segments {
     const rows = await get("segments", { file: this.file });
     if (saving !== asked) return this.load();
     // Known rows keep their identity, and so stay selected.
- const known = new Map(this.rows.map((row) => [keyOf(row), row]));
- this.rows = rows.map((row) => Object.assign(known.get(keyOf(row)) ?? {}, row));
+    const known = new Map(this.rows.map((row) => [keyOf(row), row]));
+    this.rows = rows.map((row) => Object.assign(known.get(keyOf(row)) ?? {}, row));
     this.onchange();
   }
 
   /** Each change has a `before`, an `after` or both. */
   edit(changes) {
-    const isThere = (after) => this.rows.some((row) => same(row, after) && (after.subject ?? row.subject) === row.subject);
- const fresh = changes.filter(({ after }) => !after || !isThere(after));
+    const isThere = (after) =>
+      this.rows.some((row) => same(row, after) && (after.subject ?? row.subject) === row.subject);
+    const fresh = changes.filter(({ after }) => !after || !isThere(after));
     if (!fresh.length) return;
     this.history.done.push(fresh);
     this.history.undone = [];

@@ -21,7 +21,11 @@ const describe = () => ({ label: labelOf(inputs.label.value), subject: inputs.su
 export function recordStep(parameters, signal) {
   let [recording, waiting, phase] = [null, null, null];
   const record = h("button.primary.large");
-  const other = h("button", { type: "button", onclick: () => begin({ label: BACKGROUND, takes: 1, seconds: 30 }) }, "Record other movement");
+  const other = h(
+    "button",
+    { type: "button", onclick: () => begin({ label: BACKGROUND, takes: 1, seconds: 30 }) },
+    "Record other movement",
+  );
   const [warning, gestures, lists, latest] = [h("p.note"), h("section.card"), h(""), h(".row.latest")];
   const sources = [...new Set([state.source ?? "body", ...Object.keys(SOURCES)])];
   const live = new LiveView({ sources, onreply, onchange }, signal);
@@ -55,8 +59,8 @@ export function recordStep(parameters, signal) {
   }
 
   function onreply({ cue, saved }) {
- if ((cue?.phase === "go") !== (phase === "go")) beep(phase === "go" ? 440 : 880);
- phase = cue?.phase;
+    if ((cue?.phase === "go") !== (phase === "go")) beep(phase === "go" ? 440 : 880);
+    phase = cue?.phase;
     // A reply that was already on its way knows nothing of a recording that was just asked for.
     if (cue) fill(live.overlay, cueCard(cue, recording));
     else if (live.overlay.firstChild) show(null);

@@ -44,7 +44,12 @@ export function trainStep(_, signal) {
         const testing = progress?.doing.startsWith("Testing");
         fill(results, report && (!progress || testing) && outcome(report, testing, signal));
         const bar = h("progress", { ariaLabel: progress?.doing });
-        fill(activity, progress ? [`${progress.doing}…`, bar] : [error && h("p.note.fault", {}, error), ...notes.map((note) => h("p.note", {}, note))]);
+        fill(
+          activity,
+          progress
+            ? [`${progress.doing}…`, bar]
+            : [error && h("p.note.fault", {}, error), ...notes.map((note) => h("p.note", {}, note))],
+        );
         shown = progress?.doing;
       }
       if (!progress) return;
@@ -110,13 +115,18 @@ function outcome({ test, advice, examples, seconds }, testing, signal) {
 
 /** A link to the clip that a piece of advice names, if the test got it wrong too. */
 function lookLink(test, message) {
-  const named = ({ file, start }) => [`${file} at ${Number(start.toPrecision(6))} s`, `${file} is`].some((place) => message.includes(place));
-  const clip = Object.values(test?.cells ?? {}).flat().find(named);
+  const named = ({ file, start }) =>
+    [`${file} at ${Number(start.toPrecision(6))} s`, `${file} is`].some((place) => message.includes(place));
+  const clip = Object.values(test?.cells ?? {})
+    .flat()
+    .find(named);
   return clip && h("a", { href: `#label?${new URLSearchParams({ file: clip.file, start: clip.start })}` }, "Look");
 }
 
 function suggestions(test, advice) {
-  const all = advice.filter(({ kind }) => kind !== "background").map(({ kind, message }) => [message, ". ", kind === "mislabelled" && lookLink(test, message)]);
+  const all = advice
+    .filter(({ kind }) => kind !== "background")
+    .map(({ kind, message }) => [message, ". ", kind === "mislabelled" && lookLink(test, message)]);
   const [weakest, share] = Object.entries(test?.per_class ?? {}).sort((one, other) => one[1] - other[1])[0] ?? [];
   const record = (label, words) => h("a", { href: `#record?${new URLSearchParams({ label })}` }, words);
   if (share < WEAK)

@@ -100,9 +100,11 @@ function saveCard(sensitivity) {
     const python = [
       "import gesteme",
       "",
-      `path = ${JSON.stringify(saved.path)}`, "model = gesteme.load_model(path)",
+      `path = ${JSON.stringify(saved.path)}`,
+      "model = gesteme.load_model(path)",
       `stream = model.stream(${tuned ? `sensitivity=${sensitivity()}` : ""})`,
-      "for frame, time in your_frames:", "    update = stream.push(frame, time)",
+      "for frame, time in your_frames:",
+      "    update = stream.push(frame, time)",
       "    for event in update.events:",
       "        print(event.label)",
     ];
