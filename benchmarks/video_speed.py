@@ -23,6 +23,8 @@ import resource, sys, gesteme
 gesteme.load_model(sys.argv[1]).spot(gesteme.load(sys.argv[2]))
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10))
 """
+# A process starts with its parent's peak, so the measured one is started by a small one in between.
+RELAY = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"]
 
 
 def best_times(*works, runs=5):
@@ -127,7 +129,7 @@ def memory(folder):
         gesteme.Recognizer().fit(taught).save(model)
         for minutes in (1, 20):
             write_loop(video, clip, round(60 * minutes / clip.duration))
-            peak = float(subprocess.check_output([sys.executable, "-c", PEAK_OF_SPOTTING, model, video]))
+            peak = float(subprocess.check_output([*RELAY, sys.executable, "-c", PEAK_OF_SPOTTING, model, video]))
             print(f"spot on {minutes} min of 1080p: {peak:.0f} MiB at most")
 
 

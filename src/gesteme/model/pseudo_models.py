@@ -11,7 +11,7 @@ from gesteme.errors import GestemeError
 from gesteme.features import Standardize
 from gesteme.features.block_dct import BlockDCT
 from gesteme.features.crops import Crop
-from gesteme.hmm import Gaussian, Streams, kernel, single_threaded_blas
+from gesteme.hmm import Gaussian, Streams, kernel, map_blocks, thread_count
 from gesteme.model.class_models import lengthened
 from gesteme.model.classifier import Classifier
 from gesteme.model.pseudo_hmm import PseudoHMM, flat_blocks
@@ -52,12 +52,13 @@ class PseudoModels(Classifier):
         """What each model's `score` gives, in single precision, with all classes and superstates side by side."""
         superstates, across, down = self.hmms[0].shape
         in_time, sideways, downward = self._transitions
-        frames = np.empty((1, len(blocks), superstates, len(self.hmms)))
-        with single_threaded_blas():
-            for number, frame in enumerate(blocks):
-                columns = _best_walks(self._emissions(frame).reshape(*frame.shape[:2], down, -1), downward)
-                picture = _best_walks(columns.reshape(1, len(frame), across, -1), sideways)
-                frames[0, number] = picture.reshape(superstates, -1)
+
+        def score_frame(frame: Floats) -> Floats:
+            columns = _best_walks(self._emissions(frame).reshape(*frame.shape[:2], down, -1), downward)
+            return _best_walks(columns.reshape(1, len(frame), across, -1), sideways).reshape(superstates, -1)
+
+        runs = map_blocks(lambda run: [score_frame(frame) for frame in run], np.array_split(blocks, thread_count()))
+        frames = np.array([[frame for run in runs for frame in run]], np.float64)
         return np.asarray(_best_walks(frames, in_time)[0])
 
     def _emissions(self, frame: Floats) -> Floats:
