@@ -44,6 +44,12 @@ def drag(page, duration, start, end):
     page.mouse.up()
 
 
+def train(page):
+    press(page, "Train")
+    page.locator(".score, .fault").wait_for(timeout=300_000)  # The first run compiles the kernels.
+    assert page.locator(".fault").all_inner_texts() == []
+
+
 def saved_rows(page, folder, file):
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     data = gesteme.load_dataset(folder)
@@ -84,8 +90,8 @@ def test_from_an_empty_folder_to_a_saved_model(page, serve, camera, tmp_path):
     np.testing.assert_allclose([row[:2] for row in rows], [event[1:3] for event in events], atol=0.1)
 
     go_to(page, "Train")
-    press(page, "Train")
-    expect(page.get_by_text(re.compile("[678] of 8 examples named correctly"))).to_be_visible(timeout=300_000)
+    train(page)
+    expect(page.get_by_text(re.compile("[678] of 8 examples named correctly"))).to_be_visible()
     page.get_by_role("button", name="stop taken for stop").click()
     expect(page.get_by_role("img", name="Playback of routine.mp4").first).to_be_visible()
 
@@ -101,13 +107,14 @@ def test_from_an_empty_folder_to_a_saved_model(page, serve, camera, tmp_path):
 
 
 @pytest.mark.usefixtures("signals")
+@pytest.mark.filterwarnings("ignore:.*have no subject")
 def test_editing_with_keys_undo_proposals_and_a_killed_server(page, serve, folder):
     routine, events = make_routine(["stop", "slew_left"], Person(7))
     write_recording(folder / "new.csv", routine)
     server, address = serve(folder)
     page.goto(f"{address}#train")
-    press(page, "Train")
-    expect(page.get_by_text("never seen its person")).to_be_visible(timeout=300_000)
+    train(page)
+    expect(page.get_by_text("never seen its person")).to_be_visible()
     page.goto(f"{address}#label?file=new.csv")
 
     def rows():
@@ -143,12 +150,12 @@ def test_editing_with_keys_undo_proposals_and_a_killed_server(page, serve, folde
     expect(page.get_by_text("3 recordings")).to_be_visible()
     page.locator("#toasts").get_by_role("button", name="Undo").click()
     page.get_by_role("button", name=re.compile("^new.csv")).click()
-    expect(page.get_by_text("3 segments")).to_be_visible()
+    expect(page.get_by_text("3 segments.")).to_be_visible()
 
     server.kill()
     server.wait()
     page.keyboard.press("n")
     page.keyboard.press("Delete")
     expect(page.get_by_text("The studio is not running")).to_be_visible()
-    expect(page.get_by_text("3 segments")).to_be_visible()
+    expect(page.get_by_text("3 segments.")).to_be_visible()
     assert rows() == [(0, 1, name), *accepted]

@@ -1,5 +1,6 @@
 """What the page's requests do to the files."""
 
+import unicodedata
 import warnings
 
 import numpy as np
@@ -88,6 +89,22 @@ def test_no_edit_can_make_the_data_set_unreadable(labelled, studio, fields):
     response = edit(studio, after={"file": "a.csv", "label": "wave", "start": 4, "end": 5} | fields)
     assert response.status_code == 400
     assert labelled.read_bytes().decode() == LABELS
+
+
+@pytest.mark.parametrize("label", ['a, "b"; c|d', "007", "NA", "'=x", "# one", "👋 e\u0301"])
+def test_the_library_reads_back_any_name(folder, studio, label):
+    studio.post("/api/upload", params={"name": "a.csv", "label": label}, content=TEN_SECONDS)
+    assert rows(folder) == [("a.csv", unicodedata.normalize("NFC", label), 0, 10)]
+
+
+def test_rows_that_differ_only_in_extra_columns_stay_apart(folder, studio):
+    text = "file,label,rater\na.csv,wave,ann\na.csv,wave,bo\n"
+    (folder / "a.csv").write_text(TEN_SECONDS)
+    (folder / "labels.csv").write_text(text)
+    studio.post("/api/restore", json={"id": studio.post("/api/delete", json={"file": "a.csv"}).json()})
+    assert (folder / "labels.csv").read_text() == text
+    edit(studio, before=segments(studio, "a.csv")[1])
+    assert (folder / "labels.csv").read_text() == "file,label,rater\na.csv,wave,ann\n"
 
 
 def test_renaming_changes_every_row_but_never_merges(labelled, studio):

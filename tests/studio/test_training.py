@@ -17,7 +17,8 @@ def train(studio):
 
 def dataset(labels, files, people):
     clips = [gesteme.Recording(np.zeros((2, 1)), source=file) for file in files]
-    return gesteme.Dataset(clips, list(labels), {"file": list(files), "subject": [p.strip() for p in people]})
+    subjects = {"subject": [person.strip() for person in people]} if people else {}
+    return gesteme.Dataset(clips, list(labels), {"file": list(files), **subjects})
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,7 @@ def test_the_protocol_is_the_strictest_that_teaches_every_gesture(labels, files,
     data = dataset(labels, files, people)
     protocol = choose_protocol(data)
     assert words in protocol.words
-    for taught, tested in make_folds(data, protocol.cv).folds:
+    for taught, tested in make_folds(dataset(labels, files, None), protocol.cv).folds:
         assert set(data.labels[taught]) == {"a", "b"}
         assert not apart or set(data.columns[apart][taught]).isdisjoint(data.columns[apart][tested])
 
@@ -46,6 +47,14 @@ def test_too_few_examples_give_no_figure(labels):
 
 def test_training_an_empty_folder_says_why_not(studio):
     assert "label" in train(studio)
+
+
+@pytest.mark.usefixtures("signals")
+def test_what_the_library_assumes_reaches_the_page(folder, studio):
+    labels = folder / "labels.csv"
+    labels.write_text(labels.read_text().replace(",stop,", ",Stop,", 1))
+    train(studio)
+    assert any("taken to be different labels" in note for note in studio.get("/api/training").json()["notes"])
 
 
 @pytest.mark.usefixtures("signals")

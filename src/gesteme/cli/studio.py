@@ -1,5 +1,6 @@
 """`gesteme studio`."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -31,4 +32,5 @@ def studio(
         say(f"The studio for {folder} is at {address} and Ctrl-C stops it.")
         if browser:  # A browser that runs in the terminal would not return until it is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        server.run([listener])
+        with suppress(KeyboardInterrupt):  # uvicorn raises it again once it has shut down.
+            server.run([listener])

@@ -68,7 +68,7 @@ class Folder:
     def sheet(self) -> Sheet:
         """The labels as they are on disk now."""
         with self.lock:
-            state = _stamp(self._labels) if self._labels.exists() else [*self._found(self.path), _stamp(self.path)]
+            state = _stamp(self._labels) if self._labels.exists() else self._other_labels()
             if state != self._read_from:
                 self._sheet, self._converted = self._read()
                 self._read_from = state
@@ -134,6 +134,10 @@ class Folder:
             if sheet is None:
                 raise
             return sheet, False  # A recording has gone, and its rows can be deleted in the page.
+
+    def _other_labels(self) -> object:
+        """Changes whenever labels that are kept in any other form may have."""
+        return [*self._found(self.path)], [_stamp(path) for path in entries(self.path) if path.exists()]
 
     def _is_labelled(self, name: str) -> bool:
         path = self.path / name

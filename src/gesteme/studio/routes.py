@@ -11,6 +11,7 @@ from fastapi import APIRouter, Body, Query, Request, WebSocket, WebSocketDisconn
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import ValidationError
+from starlette.requests import ClientDisconnect
 
 from gesteme import formats
 from gesteme.errors import GestemeError
@@ -97,10 +98,13 @@ def data_routes(folder: Folder, trainer: Trainer) -> APIRouter:
     @routes.post(UPLOAD_PATH)
     async def upload(request: Request, name: str, label: Name = "", subject: Name = "") -> str:
         with folder.draft(name) as draft:
-            with draft.open("xb") as file:
-                async for piece in request.stream():
-                    file.write(piece)
-            return await asyncio.to_thread(_take_in, folder, draft, Segment(file="", label=label, subject=subject))
+            try:
+                with draft.open("xb") as file:
+                    async for piece in request.stream():
+                        file.write(piece)
+            except ClientDisconnect as error:
+                raise GestemeError(f"{name}: did not arrive whole; add it again") from error
+            return await asyncio.to_thread(_take_in, folder, draft, Segment(file=name, label=label, subject=subject))
 
     return routes
 
@@ -111,7 +115,7 @@ def _take_in(folder: Folder, draft: Path, whole: Segment) -> str:
         formats.load(draft)
         own = Sheet.of(formats.load_dataset(draft), draft.parent).segments if formats.has_label_column(draft) else []
     except GestemeError as error:
-        raise GestemeError(str(error).replace(str(draft), draft.name)) from None
+        raise GestemeError(str(error).replace(str(draft), whole.file)) from None
     own = [row.model_copy(update={"subject": row.subject or whole.subject}) for row in own]
     return folder.adopt(draft, own or ([whole] if whole.label else []))
 

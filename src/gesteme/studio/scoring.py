@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import PredefinedSplit
 
 from gesteme.evaluation import evaluate
 from gesteme.motion import BACKGROUND, Dataset
@@ -33,9 +33,12 @@ def choose_protocol(data: Dataset) -> Protocol:
         return Protocol(None, "One gesture cannot be mistaken for another. Record a second to measure accuracy.")
     people = [] if gestures.subjects is None else gestures.subjects.tolist()
     if people and all(people) and _fewest(labels, people) > 1:
-        count = min(len(set(people)), _MOST_FOLDS)
-        words = f"Each example was named by a model that had never seen its person ({count} folds)."
-        return Protocol(GroupKFold(count), words)
+        fold_of = {person: number % _MOST_FOLDS for number, person in enumerate(sorted(set(people)))}
+        words = (
+            f"Each example was named by a model that had never seen its person ({len(set(fold_of.values()))} folds)."
+        )
+        # Background from nobody in particular is always taught.
+        return Protocol(PredefinedSplit([fold_of.get(person, -1) for person in data.columns["subject"]]), words)
     if _fewest(labels, range(len(labels))) < 2:
         return Protocol(None, "A gesture with one example cannot be both taught and tested. Record more of it.")
     count = min(len(labels), _MOST_FOLDS)
@@ -54,6 +57,8 @@ def held_out(data: Dataset, folder: Path, progress: Progress) -> dict[str, Any]:
     protocol = choose_protocol(data)
     if protocol.cv is None:
         return {"protocol": protocol.words}
+    # The folds already know the people, and a splitter that has no use for them warns if it is given them.
+    data = Dataset(data.clips, data.labels, {"file": data.columns["file"]})
     result = evaluate(Recognizer(), data, protocol.cv, progress=progress)
     cells: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     for clip, truth, found in zip(result.data, result.truth, result.scores.argmax(axis=1), strict=True):

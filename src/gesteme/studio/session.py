@@ -2,7 +2,7 @@
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -53,7 +53,7 @@ class Session:
         self._notes: list[str] = []
         self._tracker = self._osc = None
         if setup.source == "osc":
-            source = OscInput(setup.port, Decoder(_columns(folder, model)), Complaints(self._notes.append))
+            source = _listen(setup.port, Decoder(_columns(folder, model)), Complaints(self._notes.append))
             self._osc = self._resources.enter_context(source)
             self._inbox: Inbox[TimedFrame] = Inbox(source, source.backlog, lossy=True)
         elif setup.source != "pixels":
@@ -181,6 +181,15 @@ class Session:
             except (GestemeError, OSError) as error:
                 self._notes.append(str(error))
         return names
+
+
+def _listen(port: int, decoder: Decoder, report: Complaints) -> OscInput:
+    """The step that the user has just left may hold the port for a moment longer."""
+    for _ in range(10):
+        with suppress(GestemeError):
+            return OscInput(port, decoder, report)
+        time.sleep(0.1)
+    return OscInput(port, decoder, report)
 
 
 def _columns(folder: Folder, model: Model | None) -> SignalIntake | None:

@@ -126,24 +126,29 @@ class Sheet:
         """A copy with these changes. Rows are found by what they say, so edits from two tabs merge."""
         header, places, rows, segments = [*self.header], {**self.places}, [*self.rows], [*self.segments]
         sheet = type(self)(header, places, rows, segments, self.encoding, self.newline)
-        keys = [segment.key for segment in segments]
         for change in changes:
             before, after = change.before, change.after
-            if before and before.key not in keys:
-                raise ConflictError(f"{before.file}: that segment was changed elsewhere; look again and retry")
             if before and after:
-                at = keys.index(before.key)
+                at = sheet._row_of(before)
                 rows[at] = sheet._filled(rows[at], before, after)
                 segments[at] = sheet._segment(rows[at])
-                keys[at] = segments[at].key
             elif before:
-                at = keys.index(before.key)
-                del rows[at], segments[at], keys[at]
-            elif after and after.key not in keys:
-                at = next((at for at in range(len(keys), 0, -1) if keys[at - 1][0] == after.file), len(keys))
-                sheet._insert(at, sheet._inheriting(after, segments[at - 1]) if at else after)
-                keys.insert(at, segments[at].key)
+                at = sheet._row_of(before)
+                del rows[at], segments[at]
+            elif after:
+                at = next((at for at in range(len(rows), 0, -1) if segments[at - 1].file == after.file), len(rows))
+                added = sheet._inheriting(after, segments[at - 1]) if at else after
+                if added not in self.segments:
+                    sheet._insert(at, added)
         return sheet
+
+    def _row_of(self, wanted: Segment) -> int:
+        key = wanted.key
+        alike = [at for at, segment in enumerate(self.segments) if segment.label == key[1] and segment.key == key]
+        if not alike:
+            raise ConflictError(f"{wanted.file}: that segment was changed elsewhere; look again and retry")
+        # Two rows may differ only in the user's own columns.
+        return next((at for at in alike if self.segments[at] == wanted), alike[0])
 
     def _inheriting(self, segment: Segment, neighbour: Segment) -> Segment:
         """A recording has one person and one side of the split, or a test could see what was trained on."""

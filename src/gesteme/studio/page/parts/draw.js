@@ -48,9 +48,10 @@ export function drawPoints(context, { names, bones }, frame, place, thickness, h
 
 /** A lane for each channel, over the `CURVE_SECONDS` from `start`. */
 export function drawCurves(context, width, height, { names, low, high }, times, frames, start) {
-  const lane = (height - 16) / names.length;
+  const margin = height > 240 ? 40 : 8; // A large stage has a caption in its corner.
+  const lane = (height - margin - 8) / names.length;
   names.forEach((name, channel) => {
-    const [top, range] = [8 + channel * lane, high[channel] - low[channel] || 1];
+    const [top, range] = [margin + channel * lane, high[channel] - low[channel] || 1];
     context.strokeStyle = PALETTE[channel % PALETTE.length];
     context.lineWidth = 1.5;
     context.beginPath();

@@ -61,7 +61,12 @@ export function confusionMatrix({ classes, confusion, cells }, signal) {
       counts.map((count, found) => cell(count, truth, found)),
     ),
   );
-  const table = h(classes.length > 5 ? "table.matrix.many" : "table.matrix", {}, h("tr", {}, h("td"), head), rows);
+  const table = h(
+    classes.length > 5 ? "table.matrix.many" : "table.matrix",
+    { "--count": classes.length },
+    h("tr", {}, h("td"), head),
+    rows,
+  );
   return h(
     "section.card",
     {},

@@ -34,8 +34,9 @@ export function recordStep(parameters, signal) {
   function onchange() {
     const plan = waiting;
     waiting = null;
-    if (plan && live.ready) begin(plan);
-    else show(null);
+    if (plan && live.ready) return begin(plan);
+    if (recording) setTimeout(refresh, 1500); // What was cut short may still be saved.
+    show(null);
   }
 
   function begin(plan) {
