@@ -21,6 +21,17 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Like `fill`, but a child that looks the same stays, and so keeps its focus or a click that has begun on it. */
+export function update(element, ...children) {
+  const old = [...element.children];
+  const wanted = children
+    .flat()
+    .filter(Boolean)
+    .map((child) => old.find((kept) => kept.isEqualNode(child)) ?? child);
+  for (const child of old) if (!wanted.includes(child)) child.remove();
+  wanted.forEach((child, at) => element.children[at] === child || element.insertBefore(child, element.children[at]));
+}
+
 export const field = (name, input) => h("label.field", {}, h("span", {}, name), input);
 
 export const empty = (title, text, ...actions) =>

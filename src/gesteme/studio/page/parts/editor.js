@@ -1,7 +1,7 @@
 // Labelling one recording: what each button and key does to its segments.
 
 import { get, post } from "./api.js";
-import { fill, h, shortcuts, toast } from "./dom.js";
+import { h, shortcuts, toast, update } from "./dom.js";
 import { deleteRecording } from "./files.js";
 import { Player } from "./player.js";
 import { Segments } from "./segments.js";
@@ -229,7 +229,7 @@ export class Editor {
     if (!this.#labels.includes(brush)) brush = this.#labels.length > 1 ? this.#labels[0] : null;
     const button = (text, run, enabled = true) =>
       h("button", { onclick: (e) => run(e.target), disabled: !enabled }, text);
-    fill(
+    update(
       this.#tools,
       h("span.hint", {}, segments.saved ? "Saved" : "Saving…"),
       button("Undo", () => segments.undo(), segments.history.done.length),
@@ -238,21 +238,18 @@ export class Editor {
       this.#proposals.length > 0 && button(`Accept all ${this.#proposals.length}`, () => this.#acceptAll()),
       button("Delete recording", () => deleteRecording(this.file)),
     );
-    fill(
+    update(
       this.#detail,
       item && tag(item.label),
       h("span.hint", {}, this.#described(item)),
-      item?.proposed && button("Accept", () => this.#change(item, {})),
+      item?.proposed && button("Accept", () => this.#change(timeline.selected, {})),
       item && button(item.proposed ? "Dismiss" : "Delete segment", () => this.#remove()),
     );
     const chip = (label, at) => {
       const properties = { ariaPressed: label === (item?.label ?? brush), onclick: () => this.#pick(label) };
       return h("button.chip", properties, tag(label), at < 9 && h("kbd", {}, at + 1));
     };
-    // The name field stays in place, so that a save that ends meanwhile does not interrupt typing.
-    if (!this.#name.parentNode) this.#chips.append(this.#name);
-    for (const old of this.#chips.querySelectorAll(".chip")) old.remove();
-    this.#chips.prepend(...this.#labels.map(chip));
+    update(this.#chips, this.#labels.map(chip), this.#name);
   }
 
   #described(item) {
