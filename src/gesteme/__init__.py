@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gesteme import features, hmm, recipes, synthetic
+    from gesteme import features, hmm, recipes, synthetic, tracking
     from gesteme.errors import GestemeError, GestemeWarning
     from gesteme.evaluation import evaluate
     from gesteme.formats import load, load_dataset
@@ -31,6 +31,7 @@ __all__ = [
     "load_model",
     "recipes",
     "synthetic",
+    "tracking",
 ]
 
 # Names are imported on first use, so that running a model never pays for scikit-learn.

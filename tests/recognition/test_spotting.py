@@ -76,7 +76,7 @@ def test_what_is_no_gesture_gets_no_label(model):
 
 def test_sensitivity_trades_refusals_for_acceptance(model, strangers):
     accepted = [sum(bool(label) for label, _ in model.recognize(strangers, sensitivity=level)) for level in (0, 0.5)]
-    assert accepted[0] < accepted[1] >= 0.9 * len(strangers)
+    assert accepted[0] < accepted[1] >= 0.8 * len(strangers)
     with pytest.raises(GestemeError, match="sensitivity"):
         model.spot(ROUTINE, sensitivity=2)
 
@@ -164,7 +164,7 @@ def test_threads_may_share_a_model(from_trimmed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_search_ends_on_the_gesture_of_the_best_path(seed):
-    graph = looped([chain(3, 6), chain(3, 6)], [1.0, 1.0])
+    graph = looped([chain(3, 6), chain(3, 6)], penalty=1.0)
     columns, owners = np.array([0, 1, 2, 3, 3, 4, 5, 6, 6]), np.array([-1, 0, 0, 0, 0, 1, 1, 1, 1])
     spotter = Spotter(Pipeline(), graph, columns, owners, np.zeros(9), np.ones((2, 2)), np.zeros(2, bool), delay=1000)
     table = 3 * np.random.default_rng(seed).normal(size=(60, 7))

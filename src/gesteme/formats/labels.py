@@ -76,13 +76,13 @@ def _open(path: Path, reading: Reading) -> tuple[Table, dict[str, int]]:
     heading = find_labels_heading(data)
     if heading is None:
         raise GestemeError(f"{path}: no header names a 'file' column; make the first line file,label")
-    places = _places(path, heading)
+    places = label_columns(path, heading)
     table = Table.parse(path, reading.options, heading, data, range(heading.width), reading.problems)
     table.keep(~table.empty_rows())
     return table, places
 
 
-def _places(path: Path, heading: Heading) -> dict[str, int]:
+def label_columns(path: Path, heading: Heading) -> dict[str, int]:
     """The column that serves each purpose."""
     names = [plain_name(name) for name in heading.names or ()]
     places: dict[str, int] = {}

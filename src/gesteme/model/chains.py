@@ -19,13 +19,13 @@ def chain(states: int, frames: float) -> Graph:
     return _graph(ends[0], arcs, ends[-1])
 
 
-def looped(chains: Sequence[Graph], penalties: Sequence[float]) -> Graph:
+def looped(chains: Sequence[Graph], penalty: float) -> Graph:
     """Background as state 0, then each chain followed by an exit state that lasts one frame.
 
-    Every chain is entered from background, at a penalty, and returns to it, so no order between classes is learned.
+    Every chain is entered from background, at `penalty`, and returns to it, so no order between classes is learned.
     """
     arcs, log_start, log_end = [(0, 0, 0.0)], [0.0], [0.0]
-    for inner, penalty in zip(chains, penalties, strict=True):
+    for inner in chains:
         first, leaving = len(log_start), len(log_start) + inner.states
         arcs += zip((inner.sources + first).tolist(), (inner.targets + first).tolist(), inner.log_weights, strict=True)
         arcs += [(0, first, -penalty), (leaving - 1, leaving, 0.0), (leaving, 0, 0.0)]

@@ -7,8 +7,12 @@ import numpy as np
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features import Affine
+from gesteme.features.geometry import length
 from gesteme.features.summary import Summarizer
 from gesteme.storage import Storable
+
+_UNFINISHED_COST = 2.0
+_UNFINISHED_SLACK = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +26,30 @@ class Gate(Storable):
     """Each class's median held-out score."""
     shortest: Floats
     """For each class, a number of frames that none of its clips comes near to."""
+    widest: float
+    """A length that no taught clip's summary reaches."""
     threshold: float
     slope: float
     intercept: float
 
-    def evidence(self, scores: Floats, labels: Integers, frames: Integers) -> Floats:
-        """For each clip's label, from the ridge's `(clips, classes)` scores and the frames that showed anything."""
+    def scores(self, summaries: Floats) -> Floats:
+        """For each clip, a score for each class, then one for being unfinished."""
+        # A regression means nothing far beyond what it was taught.
+        beyond = np.maximum(length(summaries) / self.widest, 1)
+        return np.asarray(self.ridge(summaries) / beyond[:, None] ** 8)
+
+    def evidence(self, scores: Floats, labels: Integers, frames: Integers | float = np.inf) -> Floats:
+        """For each clip's label, from its `scores` and the number of its frames that showed anything."""
         own = scores[np.arange(len(labels)), labels]
-        alone = own / np.sqrt((scores**2).sum(axis=1) + 0.05)
-        strength = own - 0.5 * (self.usual[labels] - self.usual.mean()) + 0.5 * alone
+        alone = own / np.sqrt((scores[:, :-1] ** 2).sum(axis=1) + 0.05)
+        unfinished = _UNFINISHED_COST * np.maximum(scores[:, -1] - _UNFINISHED_SLACK, 0)
+        strength = own - 0.5 * (self.usual[labels] - self.usual.mean()) + 0.5 * alone - unfinished
         return np.asarray(np.where(frames >= self.shortest[labels], strength, np.minimum(strength, 0)))
+
+    def best(self, scores: Floats) -> tuple[Integers, Floats]:
+        """The gate's own choice of labels, and the evidence for them."""
+        labels = scores[:, :-1].argmax(axis=1)
+        return labels, self.evidence(scores, labels)
 
     def confidence(self, evidence: Floats) -> Floats:
         """The chance that the label is right."""

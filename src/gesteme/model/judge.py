@@ -62,4 +62,4 @@ class Judge(Storable):
         else:
             sketches = gate.summarizer.sketches([self.classifier.features(clip) for clip in clips])
             summaries, scores = gate.summarizer.summaries(sketches), self.classifier.scores(clips)
-        return scores, gate.ridge(summaries)
+        return scores, gate.scores(summaries)

@@ -5,33 +5,33 @@ from dataclasses import replace
 import numpy as np
 
 from gesteme.arrays import Flags, Floats, Integers
-from gesteme.features import Affine
 from gesteme.model.gate import Gate
 
-_REFUSED_SHARE = 0.1
+_UNTAUGHT_REFUSED = 0.8
+_TAUGHT_REFUSED = 0.07, 0.16
 _LOWEST, HIGHEST_FOR_ANYONE = 0.45, 0.85
 _WELL_BELOW = 0.78
 _LOGISTIC = 7.0, -3.0
 
 
-def calibrated_gate(ridge: Affine, shortest: Floats, scores: Floats, targets: Integers, strangers: bool) -> Gate:
-    """From held-out `scores` of examples of these `targets`. Where there are few, usual values stand in.
+def calibrated(gate: Gate, taught: Floats, targets: Integers, untaught: Floats, strangers: bool) -> Gate:
+    """From the scores of examples of `targets` when their group, and when their class, was held out.
 
-    Unless the examples were held out as `strangers`, new people will score lower, and the threshold leaves room for it.
+    Where there are few, usual values stand in. Unless the groups are `strangers`, new people will score lower than
+    these, and the threshold leaves room for it.
     """
-    own = scores[np.arange(len(targets)), targets]
+    own = taught[np.arange(len(targets)), targets]
     overall = float(np.median([*own, 0.5]))
-    usual = np.array([np.median([*own[targets == target], overall, overall]) for target in range(len(shortest))])
-    gate = Gate(None, ridge, usual, shortest, _LOWEST, *_LOGISTIC)
+    usual = np.array([np.median([*own[targets == target], overall, overall]) for target in range(len(gate.usual))])
+    gate = replace(gate, usual=usual, threshold=_LOWEST, slope=_LOGISTIC[0], intercept=_LOGISTIC[1])
     if len(targets) < 4:
         return gate
-    labels = scores.argmax(axis=1)
-    evidence = gate.evidence(scores, labels, shortest[labels])
+    (labels, evidence), (_, misplaced) = gate.best(taught), gate.best(untaught)
     slope, intercept = _logistic(evidence, labels == targets)
-    # Where even the poorest examples score well, there is no need to refuse a tenth of them.
+    wanted = np.clip(np.quantile(misplaced, _UNTAUGHT_REFUSED), *np.quantile(evidence, _TAUGHT_REFUSED))
+    # Where even the poorest examples score well, there is no need to refuse so many of them.
     highest = max(HIGHEST_FOR_ANYONE, _WELL_BELOW * float(np.median(evidence)) * strangers)
-    threshold = float(np.clip(np.quantile(evidence, _REFUSED_SHARE), _LOWEST, highest))
-    return replace(gate, threshold=threshold, slope=slope, intercept=intercept)
+    return replace(gate, threshold=float(np.clip(wanted, _LOWEST, highest)), slope=slope, intercept=intercept)
 
 
 def _logistic(evidence: Floats, right: Flags) -> tuple[float, float]:

@@ -18,6 +18,7 @@ from gesteme.model.mirror import Mirror
 from gesteme.model.spotter import CONTINUATION_SECONDS, Spotter
 from gesteme.recipes.advice import Advice, advise
 from gesteme.recipes.calibration import HIGHEST_FOR_ANYONE
+from gesteme.recipes.counterexamples import noise
 from gesteme.recipes.ensemble import fit_summarizer
 from gesteme.recipes.frame_spotting import frame_label_spotter
 from gesteme.recipes.lesson import NOTHING, WITHHELD, Lesson, Scene, people_in
@@ -31,10 +32,9 @@ _MOST_SCENE_FRAMES = 250_000
 _REHEARSED_FRAMES = 10_000, 60_000
 _SCOUT_STEPS = 300
 _STEPS = 1000
-_LEAST_REHEARSED = 0.5
 # A spotter that has seen this much real background raises fewer false alarms, so the gate can be kinder to it.
 _AMPLE_BACKGROUND_SECONDS = 120
-_KINDNESS = 0.25
+_KINDNESS = 0.33
 
 
 class Listening(NamedTuple):
@@ -52,15 +52,15 @@ def fit_listening(lesson: Lesson, judge: Judge) -> Listening:
     bones = summarizer.sketcher.bones if isinstance(summarizer.sketcher, PoseSketcher) else None
     repertoire = Repertoire(examples, lesson.targets, lesson.groups, len(people_in(lesson.excerpts)) > 1, rate, bones)
     scenes = _scenes_with_background(lesson, judge, rng)
-    gates = GateTrainer(summarizer, repertoire, scenes, rng)
+    gates = GateTrainer(summarizer, repertoire, noise(lesson.examples, classifier.features, rng), scenes, rng)
     spotter, found = None, None
     if not classifier.features.needs_whole_clip:
         spotter, found = _fit_spotter(classifier, _on_both_sides(repertoire, lesson, judge), scenes, gates, rng)
     gate, held_out = gates.fit(found)
     if spotter:
         seconds = sum((scene.targets == NOTHING).sum() for scene in scenes) / rate
-        kindness = _KINDNESS * min(1, seconds / _AMPLE_BACKGROUND_SECONDS)
-        spotter = replace(spotter, threshold=min(gate.threshold, HIGHEST_FOR_ANYONE) * (1 - kindness))
+        thresholds = gate.threshold, min(gate.threshold, HIGHEST_FOR_ANYONE) * (1 - _KINDNESS)
+        spotter = replace(spotter, threshold=float(np.interp(seconds, (0, _AMPLE_BACKGROUND_SECONDS), thresholds)))
     gate = gate if isinstance(classifier, Ensemble) else replace(gate, summarizer=summarizer)
     return Listening(gate, spotter, advise(lesson, held_out))
 
@@ -80,7 +80,7 @@ def _fit_spotter(
         real = sum(len(scene.frames) for scene in scenes)
         copies = min(2, 100_000 // real)
         scenes += [at_another_speed(scene, repertoire.moves, rng) for scene in scenes for _ in range(copies)]
-        rehearsed = rehearsed[: max(1, round(len(rehearsed) * max(_LEAST_REHEARSED, 1 - real / amount)))]
+        rehearsed = rehearsed[: max(1, round(len(rehearsed) * max(0.5, 1 - real / amount)))]
     return trainer.fit(scenes + rehearsed, _STEPS, rng), found
 
 

@@ -28,33 +28,34 @@ def fit_class_ridge(summaries: Floats, targets: Integers, penalty: float = RIDGE
         spread = float(summaries[:: len(summaries) // 1000].var(axis=0).sum()) or 1.0
         ridge = Ridge(penalty * spread, solver="cholesky", copy_X=False).fit(summaries, wanted, weights)
         return Affine(np.ascontiguousarray(np.atleast_2d(ridge.coef_).T), np.atleast_1d(ridge.intercept_))
-    kernel = KernelRidge(summaries, len(summaries))
-    regression, scores = kernel.fit(wanted, penalty / weights, np.arange(len(targets)))
+    regression = KernelRidge(summaries, wanted, penalty / weights, len(targets))
+    scores = regression.held_out(np.arange(len(targets)))
     # An example that all the others put firmly in another class is most likely mislabelled.
     doubted = scores.max(axis=1) - scores[np.arange(len(targets)), targets] > _CONTRADICTED
     doubted &= (np.bincount(targets, ~doubted) >= 2)[targets]
-    if not doubted.any():
-        return regression
-    return kernel.fit(wanted, penalty / np.where(doubted, _DOUBTED_WEIGHT, weights), np.arange(len(targets)))[0]
+    if doubted.any():
+        regression = KernelRidge(summaries, wanted, penalty / np.where(doubted, _DOUBTED_WEIGHT, weights), len(targets))
+    return regression.map
 
 
 class KernelRidge:
     """Ridge regression for fewer rows than columns. Penalties are shares of the variance of the first `usual` rows."""
 
-    def __init__(self, rows: Floats, usual: int) -> None:
-        self._centre = rows.mean(axis=0)
-        self._centred = rows - self._centre
-        self._kernel = (self._centred @ self._centred.T).astype(float)
-        self._scale = self._kernel.diagonal()[:usual].mean() or 1.0
+    def __init__(self, rows: Floats, wanted: Floats, penalties: Floats, usual: int) -> None:
+        centre = rows.mean(axis=0)
+        centred = rows - centre
+        kernel = (centred @ centred.T).astype(float)
+        scale = kernel.diagonal()[:usual].mean() or 1.0
+        self._inverse = inv(kernel / scale + 1 + np.diag(penalties), check_finite=False)
+        self._wanted, self._duals = wanted, self._inverse @ wanted
+        matrix = centred.T @ (self._duals / scale).astype(np.float32)
+        self.map = Affine(matrix, self._duals.sum(axis=0) - centre @ matrix)
 
-    def fit(self, wanted: Floats, penalties: Floats, groups: Integers) -> tuple[Affine, Floats]:
-        """One inverse gives the regression, and exactly what it would say of each row had it not seen its group."""
-        inverse = inv(self._kernel / self._scale + 1 + np.diag(penalties), check_finite=False)
-        duals = inverse @ wanted
-        scores = wanted - duals / inverse.diagonal()[:, None]
+    def held_out(self, groups: Integers) -> Floats:
+        """Exactly what it would say of each row had it not seen that row's group."""
+        errors: Floats = self._duals / self._inverse.diagonal()[:, None]
         names, sizes = np.unique(groups, return_counts=True)
         for group in names[sizes > 1]:
             members = np.flatnonzero(groups == group)
-            scores[members] = wanted[members] - np.linalg.solve(inverse[np.ix_(members, members)], duals[members])
-        matrix = self._centred.T @ (duals / self._scale).astype(np.float32)
-        return Affine(matrix, duals.sum(axis=0) - self._centre @ matrix), scores
+            errors[members] = np.linalg.solve(self._inverse[np.ix_(members, members)], self._duals[members])
+        return self._wanted - errors

@@ -34,9 +34,7 @@ def scout(
     clips = [scenes[number].frames[first:stop] for number, (_, first, stop, *_), _ in places]
     found = gates.summarize(clips, np.array(targets), np.array([scenes[number].group for number in numbers]))
     gate = gates.fit()[0]
-    scores = gate.ridge(found.values)
-    labels = scores.argmax(axis=1)
-    evidence = gate.evidence(scores, labels, np.array([len(clip) for clip in clips]))
+    labels, evidence = gate.best(gate.scores(found.values))
 
     alarms = np.flatnonzero(found.targets == NOTHING)
     alarms = alarms[np.argsort(-evidence[alarms])]

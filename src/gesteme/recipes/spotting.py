@@ -15,12 +15,11 @@ from gesteme.recipes.network import fit_network
 from gesteme.recipes.projections import principal_components
 from gesteme.recipes.repertoire import Repertoire
 
-_DELAY_SECONDS = 0.15
+_DELAY_SECONDS = 0.1
 _LAG_SECONDS = (0.13, 0.27, 0.53, 1.07, 2.0, 4.0)
 _STATE_SECONDS = 0.2
 _STATES = 3, 10
-_PENALTY = 0.6
-_PENALTIES = 16, 16
+_PENALTY = 16.0
 _LEAST_DEVIATION = 0.25
 _STILL_AXES, _MOVING_AXES = 32, 20
 _MOST_FRAMES = 120_000
@@ -76,7 +75,7 @@ class SpotterTrainer:
     def _spotter(self, network: NetworkScores) -> Spotter:
         graph = looped(
             [chain(size, each.mean()) for size, each in zip(self._sizes, self._lengths, strict=True)],
-            [float(np.clip(_PENALTY * np.median(each), *_PENALTIES)) for each in self._lengths],
+            _PENALTY,
         )
         columns, owners, progress = [0], [-1], [0.0]
         for target, (first, size) in enumerate(zip(self._first_columns, self._sizes, strict=True)):
@@ -87,7 +86,7 @@ class SpotterTrainer:
             [[np.log(each).mean(), np.log(each).std() + _LEAST_DEVIATION + 0.3 / len(each)] for each in self._lengths]
         )
         arrays = np.array(columns), np.array(owners), np.array(progress), durations, self._open_ended
-        return Spotter(self._context.then(network), graph, *arrays, max(1, round(_DELAY_SECONDS * self._rate)))
+        return Spotter(self._context.then(network), graph, *arrays, max(1, int(_DELAY_SECONDS * self._rate)))
 
 
 def _compression(repertoire: Repertoire) -> tuple[Affine, int]:

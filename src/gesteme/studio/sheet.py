@@ -16,7 +16,7 @@ from gesteme.errors import GestemeError
 from gesteme.formats.escaping import escape, unescape
 from gesteme.formats.files import read_bytes, shown
 from gesteme.formats.heading import Heading
-from gesteme.formats.labels import _places
+from gesteme.formats.labels import label_columns
 from gesteme.formats.vocabulary import time_unit_of
 from gesteme.motion import Dataset
 
@@ -84,7 +84,7 @@ class Sheet:
         encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
         try:
             header, *lines = csv.reader(io.StringIO(data.decode(encoding), newline=""), skipinitialspace=True)
-            places = _places(path, Heading(",", 1, len(header), tuple(header)))
+            places = label_columns(path, Heading(",", 1, len(header), tuple(header)))
         except (ValueError, csv.Error):
             return None
         rows = [line for line in lines if any(line)]
