@@ -83,7 +83,8 @@ def test_sensitivity_trades_refusals_for_acceptance(model, strangers):
 
 def test_a_single_class_can_be_spotted(trimmed):
     model = Recognizer().fit(trimmed[trimmed.labels == "hoist"])
-    assert len(match_events(TRUTH, found := model.spot(ROUTINE))) == len(found) == LABELS.count("hoist")
+    routine, truth = synthetic.make_routine(["hoist", "slew_left", "hoist", "travel_to_me", "emergency_stop", "hoist"])
+    assert len(match_events(truth, found := model.spot(routine))) == len(found) == 3
 
 
 def test_repetitions_that_nobody_labelled_are_not_learned_as_background():
@@ -183,3 +184,15 @@ def test_events_are_matched_one_to_one():
     assert result.matches == [(truth[0], found[1])]
     assert (result.precision, result.recall, result.f1) == pytest.approx((1 / 4, 1 / 3, 2 / 7))
     assert [result.counted_within(slack) for slack in (1, 2)] == [0, 1]
+
+
+def test_gestures_that_take_minutes_are_spotted():
+    rng = np.random.default_rng(0)
+    shapes = rng.normal(size=(3, 6, 4))
+
+    def slowly(number):
+        path = [np.interp(np.linspace(0, 5, 3000), range(6), column) for column in shapes[number].T]
+        return np.transpose(path) + rng.normal(0, 0.1, (3000, 4))
+
+    model = Recognizer().fit(map(slowly, [0, 1, 2] * 3), [0, 1, 2] * 3)
+    assert [event.label for event in model.spot(np.concatenate([slowly(2), slowly(0)]))] == [2, 0]

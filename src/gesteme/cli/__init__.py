@@ -1,5 +1,7 @@
 """The command line: parse, call, show. Commands import what they need when they run, so that help is instant."""
 
+import atexit
+import gc
 import logging
 import sys
 import warnings
@@ -41,6 +43,9 @@ def make_app() -> typer.Typer:
 
 def main() -> None:
     """Run a command. Bad input ends in one line and a status of 1."""
+    # Importing numba makes so many objects that collecting among them takes a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logger = logging.getLogger("gesteme")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)

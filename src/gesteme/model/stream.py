@@ -108,7 +108,7 @@ class _Stretch:
         self._resampler = model.intake.resampler()
         self._feed = Feed(model.classifier.features.then(model.spotter.scoring))
         self._search = Search(model.spotter, bias=strictness - 1)
-        self._memory = FrameMemory()
+        self._memory = FrameMemory(np.exp(model.spotter.durations[:, 0].max()))
         self._last = _Found(-1, 0, 0, 0.0)
 
     def push(self, values: Floats, times: Floats) -> list[Event]:
