@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmarks
 
 demo: $(VENV)/has-gesteme
 	$(BIN)/gesteme demo
@@ -15,6 +15,10 @@ lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmarks: $(VENV)/has-test $(VENV)/has-pose
+	$(if $(DATA),,$(error give DATA=folder; docs/benchmarks.md says what it holds))
+	$(BIN)/python benchmarks/all.py "$(DATA)" $(PAGES) $(if $(PEERS),--peers "$(PEERS)") $(if $(AEON),--minirocket "$(AEON)")
 
 $(VENV)/has-gesteme: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -22,7 +22,10 @@ def run_parts(description, *parts):
     parser.add_argument("data", type=Path, help="the folder of data-set folders")
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(by_name))
     parser.add_argument("--minirocket", metavar="PYTHON", help="a Python that has aeon")
+    parser.add_argument("--jobs", type=int, help="processes for folds, where nothing is timed")
     arguments = parser.parse_intermixed_args()
+    if unknown := set(arguments.parts) - set(by_name):
+        parser.error(f"there is no part {min(unknown)}; choose from {', '.join(by_name)}")
     for name in arguments.parts or by_name:
         by_name[name](arguments)
 
@@ -38,14 +41,19 @@ def percent(share):
     return f"{100 * share:.1f}"
 
 
+def rounds(*works, repeats=3):
+    """`(repeats, works)` seconds. The works take turns, so that a busy moment does not fall on one alone."""
+    times = np.empty((repeats, len(works)))
+    for repeat, number in np.ndindex(times.shape):
+        began = time.perf_counter()
+        works[number]()
+        times[repeat, number] = time.perf_counter() - began
+    return times
+
+
 def seconds(work, repeats=3):
     """The best of a few runs."""
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
+    return float(rounds(work, repeats=repeats).min())
 
 
 def halves(data):

@@ -1,36 +1,22 @@
-"""How long `load_dataset` takes, against polars reading the same files and doing nothing with them.
+"""How long `load_dataset` takes on msrc12, against polars reading the same files and doing nothing with them."""
 
-python benchmarks/loading.py DATASET [ROUNDS]
-"""
-
-import statistics
-import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+from common import rounds, run_parts, show
 
-from gesteme.formats import load_dataset
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+from gesteme import load_dataset
 
 
-def main(folder: Path, rounds: int) -> None:
+def tables(arguments):
+    folder = arguments.data / "msrc12"
     files = list(dict.fromkeys(Path(clip.source) for clip in load_dataset(folder)))  # This also warms the disk cache.
-    pairs = [
-        (seconds(lambda: [pl.read_csv(file) for file in files]), seconds(lambda: load_dataset(folder)))
-        for _ in range(rounds)
-    ]
-    bare, ours = (statistics.median(times) for times in zip(*pairs, strict=True))
-    megabytes = sum(file.stat().st_size for file in files) / 1e6
-    print(f"{len(files)} files, {megabytes:.0f} MB, median of {rounds} rounds")
-    print(f"polars {bare:.2f} s, load_dataset {ours:.2f} s, ratio {ours / bare:.2f}")
+    times = rounds(lambda: [pl.read_csv(file) for file in files], lambda: load_dataset(folder), repeats=5)
+    bare, ours = np.median(times, axis=0)
+    title = f"{len(files)} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB, median of five rounds"
+    show(title, ["polars, s", "load_dataset, s", "ratio"], [[f"{value:.2f}" for value in (bare, ours, ours / bare)]])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 5)
+    run_parts(__doc__, tables)

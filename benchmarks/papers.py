@@ -1,16 +1,10 @@
-"""Print each skeleton paper's table beside ours, as the Markdown of docs/papers.md.
+"""Each skeleton paper's table beside ours, on utkinect, msrc12, utd-skeleton and ui-prmd."""
 
-    python benchmarks/papers.py DATA [laban] [gestemes] [angles] [--jobs N]
-
-DATA holds the data-set folders `utkinect`, `msrc12`, `utd-skeleton` and `ui-prmd`.
-"""
-
-import argparse
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 
 import numpy as np
+from common import load, percent, run_parts, show
 
 import gesteme
 from gesteme.cli.options import make_recognizer
@@ -21,12 +15,6 @@ SHUFFLES = 5
 LABAN_LITERAL = "ranking=frames update=all iterations=20 threshold=3.5 ridge=1e-3 relative=false background=false"
 
 
-def show(title, header, rows):
-    print(f"\n{title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-
-
 def runs(recipe, settings, data, cv, *, jobs, seeds=1, task=gesteme.evaluate):
     """One result for each seed, which shuffles the folds and starts the clustering."""
     models = [make_recognizer(recipe, [*settings.split(), f"seed={seed}"]) for seed in range(seeds)]
@@ -34,7 +22,7 @@ def runs(recipe, settings, data, cv, *, jobs, seeds=1, task=gesteme.evaluate):
 
 
 def mean(shares):
-    return f"{100 * np.mean(list(shares)):.1f}"
+    return percent(np.mean(list(shares)))
 
 
 def cumulative(results):
@@ -45,9 +33,9 @@ def named(settings):
     return f"`{settings}`" if settings else "defaults"
 
 
-def laban(folder, jobs):
-    run = partial(runs, "laban", jobs=jobs)
-    utkinect, msrc12 = gesteme.load_dataset(folder / "utkinect"), gesteme.load_dataset(folder / "msrc12")
+def laban(arguments):
+    run = partial(runs, "laban", jobs=arguments.jobs)
+    utkinect, msrc12 = load(arguments.data / "utkinect"), load(arguments.data / "msrc12")
     sets = [(utkinect, SHUFFLES), *((msrc12[msrc12.columns["kind"] == kind], 1) for kind in ("iconic", "metaphoric"))]
     rows = [["Paper, 5 folds", "86.5 / 97.5 / 99.5", "88.6 / 97.4 / 99.3", "75.2 / 92.5 / 96.6"]]
     for name, settings, cv in [
@@ -71,8 +59,8 @@ def laban(folder, jobs):
     show("laban: other readings", ["%", "UTKinect, 5 folds"], rows)
 
 
-def gestemes(folder, jobs):
-    data = gesteme.load_dataset(folder / "utd-skeleton")
+def gestemes(arguments):
+    data, jobs = load(arguments.data / "utd-skeleton"), arguments.jobs
     eleven = data[np.array([file < "a12" for file in data.columns["file"]])]
     rows = [
         [named(settings)]
@@ -92,8 +80,8 @@ def gestemes(folder, jobs):
     show("gestemes: UTD-MHAD skeletons, split", ["%", "27 actions", "First 11 actions"], rows)
 
 
-def angles(folder, jobs):
-    data = gesteme.load_dataset(folder / "ui-prmd")
+def angles(arguments):
+    data, jobs = load(arguments.data / "ui-prmd"), arguments.jobs
     lines = groupby(angles_grid(data, "subject", jobs=jobs), key=lambda cell: (cell.features, cell.pca or "all"))
     rows = [["Paper: angles", "all", "96 ± 17", "", "", "97 ± 14"]]
     rows += [[*key, *(cell.rate for cell in line)] for key, line in lines]
@@ -111,16 +99,5 @@ def angles(folder, jobs):
     show("angles: subsets", ["Subset", "Angles", "Joints", "4 states"], rows)
 
 
-def main():
-    papers = {paper.__name__: paper for paper in (laban, gestemes, angles)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("papers", nargs="*", default=list(papers))
-    parser.add_argument("--jobs", type=int, default=1)
-    options = parser.parse_args()
-    for name in options.papers:
-        papers[name](options.data, options.jobs)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, laban, gestemes, angles)

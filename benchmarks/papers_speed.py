@@ -1,19 +1,15 @@
 """Time the skeleton recipes against the same pipelines assembled from scikit-learn and hmmlearn.
 
-    python benchmarks/papers_speed.py DATA [laban] [gestemes] [angles]
-
-DATA holds the data-set folders `utkinect`, `msrc12`, `utd-skeleton` and `ui-prmd`. Both sides start from loaded
-recordings, share gesteme's resampling, and have the same sizes and limits on iterations. The assembled side has its
-features in plain numpy and scipy, and counts its best time with either one BLAS thread or all of them.
+Both sides start from loaded recordings, share gesteme's resampling, and have the same sizes and limits on iterations.
+The assembled side has its features in plain numpy and scipy, and counts its best time with either one BLAS thread or
+all of them.
 """
 
-import argparse
 import logging
-import time
 import warnings
-from pathlib import Path
 
 import numpy as np
+from common import halves, load, run_parts, seconds, show
 from hmmlearn.hmm import GaussianHMM
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
@@ -25,7 +21,6 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import gesteme
-from gesteme.cli.output import print_table
 from gesteme.features import Pipeline
 from gesteme.features.context import StackPoses
 from gesteme.features.geometry import body_height
@@ -38,6 +33,7 @@ from gesteme.recipes.key_poses import Clusters, merge_clusters
 from gesteme.recipes.laban import Laban
 
 PAPER_CORPUS_FRAMES = 88_000
+HEADER = ["ours, theirs", "train", "predict", "accuracy"]
 
 
 class Assembled:
@@ -157,29 +153,22 @@ def numpy_laban(frames):
     return np.column_stack([relative, tilt, off_trunk[:, 0] / off_trunk.sum(axis=1)])
 
 
-def timed(function, *arguments):
-    began = time.perf_counter()
-    result = function(*arguments)
-    return time.perf_counter() - began, result
-
-
-def best_times(model, train, test, rounds):
+def best_times(model, train, test):
     """The least seconds to train and to predict, and the accuracy."""
-    fitting = min(timed(model.fit, train)[0] for _ in range(rounds))
-    predicting, predicted = min((timed(model.predict, test) for _ in range(rounds)), key=lambda run: run[0])
-    return fitting, predicting, np.mean(predicted == test.labels)
+    fitting, predicting = seconds(lambda: model.fit(train)), seconds(lambda: model.predict(test))
+    return fitting, predicting, np.mean(model.predict(test) == test.labels)
 
 
-def race(name, data, assembled, rounds):
-    train, test = (data[data.columns["split"] == part] for part in ("train", "test"))
+def race(folder, assembled):
+    train, test = halves(load(folder))
     ours = gesteme.Recognizer(assembled.recipe)
     ours.fit(train[::7]).predict(test[:2])  # Loads the compiled loops.
-    fit, predict, accuracy = best_times(ours, train, test, rounds)
+    fit, predict, accuracy = best_times(ours, train, test)
     with threadpool_limits(1):
-        single = best_times(assembled, train, test, rounds)
-    theirs = np.minimum(single, best_times(assembled, train, test, rounds))
+        single = best_times(assembled, train, test)
+    theirs = np.minimum(single, best_times(assembled, train, test))
     return [
-        name,
+        folder.name,
         f"{fit:.3f} s, {theirs[0]:.2f} s: {theirs[0] / fit:.1f}x",
         f"{predict:.3f} s, {theirs[1]:.2f} s: {theirs[1] / predict:.1f}x",
         f"{accuracy:.1%}, {theirs[2]:.1%}",
@@ -195,33 +184,25 @@ def paper_sized_corpus(data):
     return data[rows[: np.searchsorted(frames, PAPER_CORPUS_FRAMES) + 1]]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("recipes", nargs="*", default=["laban", "gestemes", "angles"])
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each side, of which the quickest counts")
-    options = parser.parse_args()
-    warnings.simplefilter("ignore")
-    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
-    laban, gestemes, angles = Laban(ranking="frames", background=False), Gestemes(), Angles()
-    stacked_poses = Pipeline((gestemes.pose(), StackPoses(gestemes.stack)))
-    races = [
-        ("laban", "msrc12", AssembledLaban(laban, numpy_laban)),
-        ("laban", "utkinect", AssembledLaban(laban, numpy_laban)),
-        ("gestemes", "utd-skeleton", AssembledGestemes(gestemes, stacked_poses)),
-        ("angles", "ui-prmd", AssembledAngles(angles, angles.measure())),
-    ]
-    rows = [
-        race(f"{name} on {folder}", gesteme.load_dataset(options.data / folder), assembled, options.rounds)
-        for name, folder, assembled in races
-        if name in options.recipes
-    ]
-    print_table(["ours, theirs", "train", "predict", "accuracy"], rows)
-    if "laban" in options.recipes:
-        corpus = paper_sized_corpus(gesteme.load_dataset(options.data / "msrc12"))
-        seconds = min(timed(gesteme.Recognizer("laban").fit, corpus)[0] for _ in range(options.rounds))
-        print(f"\nlaban trains on {PAPER_CORPUS_FRAMES} frames of gestures, and their background, in {seconds:.2f} s")
+def laban(arguments):
+    assembled = AssembledLaban(Laban(ranking="frames", background=False), numpy_laban)
+    show("laban", HEADER, (race(arguments.data / name, assembled) for name in ("msrc12", "utkinect")))
+    corpus = paper_sized_corpus(load(arguments.data / "msrc12"))
+    took = seconds(lambda: gesteme.Recognizer("laban").fit(corpus))
+    print(f"\nlaban trains on {PAPER_CORPUS_FRAMES} frames of gestures, and their background, in {took:.2f} s")
+
+
+def gestemes(arguments):
+    recipe = Gestemes()
+    assembled = AssembledGestemes(recipe, Pipeline((recipe.pose(), StackPoses(recipe.stack))))
+    show("gestemes", HEADER, [race(arguments.data / "utd-skeleton", assembled)])
+
+
+def angles(arguments):
+    show("angles", HEADER, [race(arguments.data / "ui-prmd", AssembledAngles(Angles(), Angles().measure()))])
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore")
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    run_parts(__doc__, laban, gestemes, angles)

@@ -1,15 +1,10 @@
-"""Accuracy on video: python benchmarks/video.py DATA [accuracy faces invariance poses spotting tracking rivals]
+"""Accuracy on video: utd-depth, weizmann, office-video, orl-faces, and the synthetic signaller."""
 
-DATA holds utd-depth, weizmann, office-video and orl-faces. `--minirocket PYTHON` names a Python that has aeon.
-"""
-
-import argparse
-import subprocess
-import tempfile
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from common import load, minirocket, percent, run_parts, show
 from scipy import ndimage
 
 import gesteme
@@ -30,23 +25,15 @@ HELD = ("stop", "emergency_stop", "hoist", "jib_up", "slew_left", "lower")
 MOVING = ("hoist", "slew_right", "travel_to_me", "extend_jib", "jib_down", "lower")
 
 
-def row(name, cells):
-    print(
-        "| " + " | ".join([name, *(cell if isinstance(cell, str) else f"{100 * cell:.1f}" for cell in cells)]) + " |",
-        flush=True,
-    )
-
-
-def header(*names):
-    print()
-    row(names[0], names[1:])
-    print("|---" * len(names) + "|")
+def show_shares(title, columns, rows):
+    """`rows` are pairs of a name and its shares."""
+    show(title, ["%", *columns], ([name, *map(percent, shares)] for name, shares in rows))
 
 
 @cache
 def protocols(folder):
     """Each protocol's data and (training rows, test rows) folds."""
-    utd = gesteme.load_dataset(folder / "utd-depth")
+    utd = load(folder / "utd-depth")
     utd = utd[np.array([int(name[1:3]) <= 12 for name in utd.columns["file"]])]
     early = np.array([Path(name).stem[-1] in "12" for name in utd.columns["file"]])
     training = utd.columns["split"] == "train"
@@ -55,7 +42,7 @@ def protocols(folder):
         "utd-depth, new people": (utd, [(training, ~training)]),
     }
     for name in ("weizmann", "office-video"):
-        data = gesteme.load_dataset(folder / name)
+        data = load(folder / name)
         found[name] = data, [(~mine, mine) for mine in people(data)]
     return found
 
@@ -72,17 +59,18 @@ def rate(models, change=lambda clip: clip):
     return np.concatenate([model.predict(map(change, test)) == test.labels for model, test in models]).mean()
 
 
-def accuracy(folder, minirocket):
-    header("%", *protocols(folder))
-    for name, recipe in RECIPES.items():
-        row(name, [rate(fitted(recipe, *protocol)) for protocol in protocols(folder).values()])
+def accuracy(arguments):
+    cases = protocols(arguments.data)
+    rows = ((name, [rate(fitted(recipe, *case)) for case in cases.values()]) for name, recipe in RECIPES.items())
+    show_shares("Accuracy", cases, rows)
 
 
-def rivals(folder, minirocket):
-    header("%", *protocols(folder))
-    row("pseudo3d, 4 superstates", [rate(fitted(Pseudo3D(4), *protocol)) for protocol in protocols(folder).values()])
-    if minirocket:
-        row("MiniRocket", [minirocket_rate(minirocket, *protocol) for protocol in protocols(folder).values()])
+def rivals(arguments):
+    cases = protocols(arguments.data)
+    rows = [("pseudo3d, 4 superstates", [rate(fitted(Pseudo3D(4), *case)) for case in cases.values()])]
+    if arguments.minirocket:
+        rows.append(("MiniRocket", [minirocket_rate(arguments.minirocket, *case) for case in cases.values()]))
+    show_shares("Accuracy of rivals", cases, rows)
 
 
 def minirocket_rate(python, data, folds):
@@ -92,18 +80,15 @@ def minirocket_rate(python, data, folds):
     for frames in lesson.examples:
         now, before = crop(frames).reshape(len(frames), 2, -1).swapaxes(0, 1)
         series.append(ndimage.zoom(np.hstack([now, now - before]).T, (1, 32 / len(frames)), order=1))
-    with tempfile.TemporaryDirectory() as scratch:
-        np.savez(file := Path(scratch) / "clips.npz", series=series, labels=lesson.targets, folds=folds)
-        return float(
-            subprocess.check_output([python, "-Wignore", Path(__file__).with_name("video_minirocket.py"), file])
-        )
+    return minirocket(python, series, lesson.targets, folds)["accuracy"]
 
 
-def faces(folder, _):
-    data = gesteme.load_dataset(folder / "orl-faces")
-    header("%", "orl-faces")
-    for name in ("pseudo3d", "auto"):
-        row(name, [gesteme.evaluate(gesteme.Recognizer(name), data, cv="split").accuracy])
+def faces(arguments):
+    data = load(arguments.data / "orl-faces")
+    rows = (
+        (name, [gesteme.evaluate(gesteme.Recognizer(name), data, "split").accuracy]) for name in ("pseudo3d", "auto")
+    )
+    show_shares("Still images", ["orl-faces"], rows)
 
 
 @cache
@@ -121,12 +106,14 @@ def moved(video, down, right, zoom):
     return Video.from_array((lines[0] @ frames @ lines[1].T).round().astype(np.uint8), video.times)
 
 
-def invariance(folder, _):
+def invariance(arguments):
+    def shares(recipe, protocol):
+        models = fitted(recipe, *protocols(arguments.data)[protocol])
+        return [rate(models, lambda clip, how=how: moved(clip, *how)) for how in CHANGES.values()]
+
     for protocol in ("utd-depth, new people", "office-video"):
-        header(f"%, {protocol}", *CHANGES)
-        for name, recipe in (RECIPES | WHOLE_FRAME).items():
-            models = fitted(recipe, *protocols(folder)[protocol])
-            row(name, [rate(models, lambda clip, how=how: moved(clip, *how)) for how in CHANGES.values()])
+        rows = [(name, shares(recipe, protocol)) for name, recipe in (RECIPES | WHOLE_FRAME).items()]
+        show_shares(f"Position and size: {protocol}", CHANGES, rows)
 
 
 def filmed(recording, clutter, rng):
@@ -142,7 +129,7 @@ def held_pose(signal, person, take):
     return Recording(performed.values[len(performed) // 2] + sway - sway[0], names=performed.names)
 
 
-def poses(*_):
+def poses(_):
     """Six held poses and six moving signals in one vocabulary: two takes of a person teach, and two test."""
     rng, results = np.random.default_rng(0), {name: [] for name in RECIPES}
     for clutter in (False, True):
@@ -161,9 +148,8 @@ def poses(*_):
             models = fitted(recipe, data, [(mine & early, mine & ~early) for mine in people(data)])
             for held in (True, False):
                 results[name].append(rate([(m, t[np.char.startswith(t.labels, "held") == held]) for m, t in models]))
-    header("%, synthetic", "held, on black", "moving, on black", "held, in a room", "moving, in a room")
-    for name, cells in results.items():
-        row(name, cells)
+    columns = ["held, on black", "moving, on black", "held, in a room", "moving, in a room"]
+    show_shares("Still and moving synthetic gestures", columns, results.items())
 
 
 def joined(clips, labels):
@@ -176,7 +162,7 @@ def joined(clips, labels):
     return Video.from_array(np.concatenate(parts), rate=clips[0].rate), events
 
 
-def spotting(folder, _):
+def spotting(arguments):
     """F1 in recordings of new people, after training on trimmed clips alone."""
     rng, cases = np.random.default_rng(0), {}
     for name, clutter in (("synthetic, on black", False), ("synthetic, in a room", True)):
@@ -187,14 +173,13 @@ def spotting(folder, _):
         routines = [synthetic.make_routine(person=synthetic.Person(seed)) for seed in range(21, 25)]
         cases[name] = [(Dataset(clips, taught.labels), [(filmed(r, clutter, rng), events) for r, events in routines])]
     for name in ("utd-depth, new people", "office-video"):
-        data, folds = protocols(folder)[name]
+        data, folds = protocols(arguments.data)[name]
         cases[f"{name}, joined"] = [
             (data[train], [joined(data[test][mine], data[test][mine].labels) for mine in people(data[test])])
             for train, test in folds
         ]
-    header("F1, %", *cases)
-    for name, recipe in RECIPES.items():
-        row(name, [f1(recipe, folds) for folds in cases.values()])
+    rows = ((name, [f1(recipe, folds) for folds in cases.values()]) for name, recipe in RECIPES.items())
+    show_shares("Spotting, F1", cases, rows)
 
 
 def f1(recipe, folds):
@@ -207,18 +192,12 @@ def f1(recipe, folds):
     return 2 * hits / total
 
 
-def tracking(folder, _):
-    header("%", "office-video")
-    for recipe, tracker in [(name, "body") for name in ("auto", "laban", "gestemes", "angles")] + [("auto", "hands")]:
-        row(f"{recipe}, {tracker}", [rate(fitted(recipe, *protocols(folder)["office-video"], track=tracker))])
+def tracking(arguments):
+    office = protocols(arguments.data)["office-video"]
+    pairs = [(name, "body") for name in ("auto", "laban", "gestemes", "angles")] + [("auto", "hands")]
+    rows = ((f"{recipe}, {tracker}", [rate(fitted(recipe, *office, track=tracker))]) for recipe, tracker in pairs)
+    show_shares("From landmarks", ["office-video"], rows)
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (accuracy, faces, invariance, poses, spotting, tracking, rivals)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("tables", nargs="*", default=list(tables))
-    parser.add_argument("--minirocket")
-    arguments = parser.parse_args()
-    for table in arguments.tables:
-        tables[table](arguments.data, arguments.minirocket)
+    run_parts(__doc__, accuracy, faces, invariance, poses, spotting, tracking, rivals)

@@ -1,16 +1,13 @@
-"""Speed and memory on video: python benchmarks/video_speed.py DATA [flat file memory]
-
-DATA holds utd-depth and office-video. Times are the best of several runs, side by side in one process.
-"""
+"""Speed and memory on utd-depth and office-video. Times are the best of several runs, side by side in one process."""
 
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import av
 import numpy as np
+from common import load, rounds, run_parts, seconds
 from hmmlearn.hmm import GaussianHMM
 
 import gesteme
@@ -27,18 +24,9 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (20 if sys.platf
 RELAY = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"]
 
 
-def best_times(*works, runs=5):
-    times = np.empty((runs, len(works)))
-    for run, number in np.ndindex(times.shape):
-        began = time.perf_counter()
-        works[number]()
-        times[run, number] = time.perf_counter() - began
-    return times.min(axis=0)
-
-
 def twelve_signals(folder):
     """Two takes of twelve actions by one person, and a third take."""
-    data = gesteme.load_dataset(folder / "utd-depth")
+    data = load(folder / "utd-depth")
     names = data.columns["file"]
     taught = np.array([int(name[1:3]) <= 12 and name[3:10] in ("_s1_t1.", "_s1_t2.") for name in names])
     return data[taught], data[list(names).index("a01_s1_t3.mp4")]
@@ -68,14 +56,14 @@ def with_markers(blocks):
     return images.reshape(-1, lines.shape[3]).astype(float)
 
 
-def flat(folder):
-    taught, clip = twelve_signals(folder)
+def flat(arguments):
+    taught, clip = twelve_signals(arguments.data)
     model = gesteme.Recognizer("pseudo3d").fit(taught)
     classifier = model.classifier_
     blocks = classifier.blocks(model.intake_.frames(clip))
     peers, sequence, theirs = [as_hmmlearn(hmm) for hmm in classifier.hmms], with_markers(blocks), []
-    ours = best_times(lambda: classifier.log_likelihoods(blocks))[0]
-    peer = best_times(lambda: theirs.append([peer.decode(sequence)[0] for peer in peers]), runs=2)[0]
+    ours = seconds(lambda: classifier.log_likelihoods(blocks), 5)
+    peer = seconds(lambda: theirs.append([peer.decode(sequence)[0] for peer in peers]), 2)
     agree = np.argmax(theirs[0]) == np.argmax(classifier.log_likelihoods(blocks))
     print(
         f"{len(peers)} classes, {len(blocks)} frames: nested {1e3 * ours:.1f} ms, hmmlearn {1e3 * peer:.0f} ms, ",
@@ -91,18 +79,19 @@ def decode(paths):
                 pass
 
 
-def file(folder):
+def file(arguments):
     """From the path to the answer, against a loop that decodes each frame and does nothing with it."""
-    office = gesteme.load_dataset(folder / "office-video")
+    office = load(arguments.data / "office-video")
     paths = [clip.source for clip in office][::3]
     for classes, labels in ((3, office.labels), (12, np.arange(len(office)) % 12)):
         for recipe in RECIPES:
             model = gesteme.Recognizer(recipe).fit(office, labels).model_
-            times = best_times(
+            times = rounds(
                 lambda: decode(paths),
                 lambda model=model: [model.predict([gesteme.load(path)]) for path in paths],
                 lambda model=model: [model.recognize([gesteme.load(path)]) for path in paths],
-            )
+                repeats=5,
+            ).min(axis=0)
             print(
                 f"{recipe}, {classes} classes: decoding {1e3 * times[0] / len(paths):.1f} ms a file; "
                 f"predict {times[1] / times[0]:.2f}x, recognize {times[2] / times[0]:.2f}x"
@@ -122,8 +111,8 @@ def write_loop(path, clip, repeats):
             container.mux(packet)
 
 
-def memory(folder):
-    taught, clip = twelve_signals(folder)
+def memory(arguments):
+    taught, clip = twelve_signals(arguments.data)
     with tempfile.TemporaryDirectory() as scratch:
         model, video = Path(scratch) / "model.gesteme", Path(scratch) / "long.mp4"
         gesteme.Recognizer().fit(taught).save(model)
@@ -134,5 +123,4 @@ def memory(folder):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or ("flat", "file", "memory"):
-        {"flat": flat, "file": file, "memory": memory}[name](Path(sys.argv[1]))
+    run_parts(__doc__, flat, file, memory)
