@@ -1,5 +1,8 @@
 """What gesteme raises and warns about when the cause lies in the user's input."""
 
+import re
+import sys
+
 
 class GestemeError(ValueError):
     """Input that cannot be used. The message names the place, the cause and the remedy."""
@@ -7,3 +10,13 @@ class GestemeError(ValueError):
 
 class GestemeWarning(UserWarning):
     """Something was assumed or left out, and the user should know."""
+
+
+def missing_extra(job: str, extra: str) -> GestemeError:
+    """Names the extra's own packages and this Python, so that the command works however gesteme was installed."""
+    from importlib.metadata import requires
+
+    needs = [need for need in requires("gesteme") or () if re.search(f"extra == .{extra}.", need)]
+    packages = " ".join(f'"{need.partition(";")[0].strip()}"' for need in needs)
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return GestemeError(f"{job} needs the {extra} extra; to add it, run {python} -m pip install {packages}")

@@ -53,5 +53,8 @@ def test_the_engine_trains_the_same_on_a_cluster(cluster):
 
 def test_a_missing_extra_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(gesteme.GestemeError, match="cluster extra"), on_cluster("tcp://127.0.0.1:1"):
+    with (
+        pytest.raises(gesteme.GestemeError, match=r'cluster extra.* -m pip install "dask\[distributed\]>=[\d.]+"$'),
+        on_cluster("tcp://127.0.0.1:1"),
+    ):
         pass

@@ -154,7 +154,9 @@ def test_a_square_in_a_wide_picture_stays_square():
     np.testing.assert_allclose(to_points(corners, 16 / 9), [[0, 0, 0.1], [0.5, 0.5, 0.1]])
 
 
-@pytest.mark.parametrize(("version", "remedy"), [((3, 11), r"gesteme\[pose\]"), ((3, 13), "use Python 3.12")])
+@pytest.mark.parametrize(
+    ("version", "remedy"), [((3, 11), 'pip install "mediapipe==0.10.14"$'), ((3, 13), "use Python 3.12")]
+)
 def test_a_missing_extra_is_explained(monkeypatch, version, remedy):
     real = builtins.__import__
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gesteme.cli.output import say
-from gesteme.errors import GestemeError
+from gesteme.errors import missing_extra
 
 
 def studio(
@@ -20,7 +20,7 @@ def studio(
 ) -> None:
     """Record, label, train and try gestures in a web page that stays on this computer."""
     if not all(map(find_spec, ("fastapi", "uvicorn", "websockets"))):
-        raise GestemeError('the studio needs the studio extra; run pip install "gesteme[studio]"')
+        raise missing_extra("the studio", "studio")
     import threading
     import webbrowser
 

@@ -20,7 +20,7 @@ from gesteme.studio.folder import Folder, safe_name
 from gesteme.studio.guard import MAX_UPLOAD_BYTES, UPLOAD_PATH
 from gesteme.studio.session import Ask, Session, Setup
 from gesteme.studio.sheet import Change, ConflictError, Name, Segment, Sheet
-from gesteme.studio.sources import can_track, first_clip, source_of, sources_for
+from gesteme.studio.sources import first_clip, source_of, sources_for, tracker_remedy
 from gesteme.studio.training import Trainer
 from gesteme.studio.trash import Trash
 
@@ -52,7 +52,7 @@ def data_routes(folder: Folder, trainer: Trainer) -> APIRouter:
             "recordings": [{"file": name, "labels": list(labels[name].items())} for name in folder.recordings()],
             "trash": [{"id": deleted.id, "file": deleted.file} for deleted in trash.contents()],
             "source": None if clip is None else source_of(clip),
-            "can_track": can_track(),
+            "tracker_remedy": tracker_remedy(),
             "upload_limit": MAX_UPLOAD_BYTES,
             "model": trainer.summary(),
         }

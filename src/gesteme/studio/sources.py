@@ -9,12 +9,14 @@ from gesteme.motion import Clip, Recording
 from gesteme.motion.axes import up_axis
 from gesteme.motion.video import Video
 from gesteme.studio.folder import Folder
+from gesteme.tracking.mediapipe_trackers import no_mediapipe
 
 _TRACKED = {tuple(MEDIAPIPE_POSE): "body", (*hand("left"), *hand("right")): "hands"}
 
 
-def can_track() -> bool:
-    return find_spec("mediapipe") is not None
+def tracker_remedy() -> str | None:
+    """How to get the trackers, if they are missing."""
+    return None if find_spec("mediapipe") else str(no_mediapipe())
 
 
 def first_clip(folder: Folder) -> Recording | Video | None:

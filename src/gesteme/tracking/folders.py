@@ -3,15 +3,17 @@
 import json
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gesteme.cluster import parallel_map
 from gesteme.errors import GestemeError, GestemeWarning
 from gesteme.formats.export import write_recording, write_table
 from gesteme.formats.points import distinct
-from gesteme.motion import Dataset
+from gesteme.motion import Dataset, Recording
 from gesteme.motion.recording import DEFAULT_RATE
 from gesteme.motion.video import Video, as_video
 from gesteme.storage import PathLike, replacing
@@ -32,8 +34,6 @@ def track_dataset(
 
     `folder` is new, empty, or left by an earlier run. A video in which nobody is seen is left out, with a warning.
     """
-    from joblib import Parallel, delayed
-
     wholes = [as_video(clip.excerpt.whole if clip.excerpt else clip, DEFAULT_RATE) for clip in data]
     videos = list(dict.fromkeys(wholes))
     stems = distinct(["labels", *(Path(video.source).stem.lower().lstrip("._") or "video" for video in videos)])[1:]
@@ -41,8 +41,10 @@ def track_dataset(
     open_tracker(tracker).close()  # A missing extra is reported before anything is written.
     _prepare(Path(folder), {path.name: _origin(video, tracker) for video, path in paths.items()})
     waiting = [video for video in videos if not paths[video].exists()]
-    work = (delayed(_track_to_file)(video, tracker, paths[video]) for video in waiting)
-    for done, _ in enumerate(Parallel(jobs, return_as="generator_unordered")(work), len(videos) - len(waiting) + 1):
+    results = parallel_map(partial(_track_numbered, tracker), enumerate(waiting), jobs, ordered=False)
+    for done, (number, recording) in enumerate(results, len(videos) - len(waiting) + 1):
+        if recording.missing_share < 1:  # Written here, as a worker may have another current folder, or other disks.
+            write_recording(paths[waiting[number]], recording)
         if progress:
             progress(done, len(videos))
     empty = [video for video in videos if not paths[video].exists()]
@@ -55,10 +57,8 @@ def track_dataset(
     return len(waiting)
 
 
-def _track_to_file(video: Video, tracker: str, path: Path) -> None:
-    recording = track(video, tracker)
-    if recording.missing_share < 1:
-        write_recording(path, recording)
+def _track_numbered(tracker: str, numbered: tuple[int, Video]) -> tuple[int, Recording]:
+    return numbered[0], track(numbered[1], tracker)
 
 
 def _origin(video: Video, tracker: str) -> list[Any] | None:

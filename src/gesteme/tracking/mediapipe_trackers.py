@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gesteme.arrays import Floats
-from gesteme.errors import GestemeError
+from gesteme.errors import GestemeError, missing_extra
 from gesteme.formats.trackers import MEDIAPIPE_POSE, hand
 from gesteme.motion.pictures import as_pixels
 from gesteme.tracking.hand_identity import HandIdentity
@@ -91,17 +91,21 @@ def to_points(landmarks: Any, aspect: float) -> Floats:
     return np.array([(mark.x * aspect, 1 - mark.y, -mark.z * aspect) for mark in landmarks])
 
 
+def no_mediapipe() -> GestemeError:
+    """How to get the trackers on this Python."""
+    if sys.version_info[:2] <= NEWEST_PYTHON:
+        return missing_extra("tracking", "pose")
+    ours, newest = ("{}.{}".format(*version) for version in (sys.version_info, NEWEST_PYTHON))
+    return GestemeError(f"tracking needs the pose extra, which does not exist for Python {ours}; use Python {newest}")
+
+
 def _solutions() -> Any:
     try:
         from mediapipe.python import solutions
     except ImportError as error:
-        if sys.version_info[:2] > NEWEST_PYTHON:
-            remedy = f"which does not exist for Python {sys.version_info[0]}.{sys.version_info[1]}; use Python 3.12"
-        elif (error.name or "").startswith("mediapipe"):
-            remedy = 'with MediaPipe 0.10.14; run pip install "gesteme[pose]"'
-        else:
-            remedy = f"which is installed but does not load ({error}); install what it lacks"
-        raise GestemeError(f"tracking needs the pose extra, {remedy}") from error
+        if (error.name or "").startswith("mediapipe"):
+            raise no_mediapipe() from error
+        raise GestemeError(f"MediaPipe is installed but does not load ({error}); install what it lacks") from error
     return solutions
 
 

@@ -11,7 +11,6 @@ export const SOURCES = {
   pixels: ["Video", "Keeps the video and learns from its pixels. It works best with a still camera and background."],
   osc: ["OSC", "For a sensor or another tracker on this computer. Send each frame's values to /gesteme/frame."],
 };
-const NO_TRACKER = 'To follow the body or hands, run pip install "gesteme[pose]" and restart the studio.';
 // Kept from step to step, so that a source that was on comes on again.
 const chosen = { source: null, port: 9000, camera: "", on: false };
 
@@ -109,7 +108,8 @@ export class LiveView {
       this.source === "osc" && field("Port", port),
       this.ready && h("button.quiet.last", { onclick: () => this.#stop() }, "Turn off"),
     );
-    const hint = [!this.recognize && SOURCES[this.source][1], !offered.every(isUsable) && NO_TRACKER];
+    const remedy = !offered.every(isUsable) && `Body and hand ${state.tracker_remedy} and restart the studio.`;
+    const hint = [!this.recognize && SOURCES[this.source][1], remedy];
     fill(this.#controls, row, h("p.hint", {}, hint.filter(Boolean).join(" ")));
     if (!this.#feed?.video) return;
     const cameras = (await navigator.mediaDevices.enumerateDevices()).filter(({ kind }) => kind === "videoinput");
@@ -156,7 +156,7 @@ export class LiveView {
   }
 }
 
-const isUsable = (source) => state.can_track || !["body", "hands"].includes(source);
+const isUsable = (source) => !state.tracker_remedy || !["body", "hands"].includes(source);
 
 function widen({ low, high }, frame) {
   frame.forEach((value, at) => {

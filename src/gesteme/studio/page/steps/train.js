@@ -70,7 +70,7 @@ export function trainStep(_, signal) {
     next.hidden = !state.model;
   }, signal);
   follow();
-  const choice = state.source === "pixels" && state.can_track && field("Learn from", track);
+  const choice = state.source === "pixels" && !state.tracker_remedy && field("Learn from", track);
   const head = h(
     ".row",
     {},
