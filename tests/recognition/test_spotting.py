@@ -12,6 +12,7 @@ from gesteme.hmm import viterbi
 from gesteme.model.chains import chain, looped
 from gesteme.model.spotter import Search, Spotter
 from gesteme.motion import Excerpt
+from gesteme.recipes.repertoire import Repertoire
 
 ROUTINE, TRUTH = synthetic.make_routine([*FEW_SIGNALS, "hoist", "hoist", "stop"])
 LABELS = [event.label for event in TRUTH]
@@ -196,3 +197,17 @@ def test_gestures_that_take_minutes_are_spotted():
 
     model = Recognizer().fit(map(slowly, [0, 1, 2] * 3), [0, 1, 2] * 3)
     assert [event.label for event in model.spot(np.concatenate([slowly(2), slowly(0)]))] == [2, 0]
+
+
+def test_only_movement_that_goes_on_at_will_is_open_ended():
+    rng = np.random.default_rng(0)
+    lengths = rng.integers(30, 120, 10)
+    waves = [np.sin(np.arange(count) / 3)[:, None] for count in lengths]
+    lifts = [count / 60 * np.sin(np.linspace(0, np.pi, count))[:, None] for count in lengths]  # slower is also higher
+    poses = [rng.normal(1, 0.01, (count, 1)) for count in lengths]
+    targets = np.repeat([0, 1, 2], 10)
+    assert Repertoire(waves + lifts + poses, targets, targets, False, 30, None).open_ended.tolist() == [
+        True,
+        False,
+        True,
+    ]

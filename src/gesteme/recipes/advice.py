@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gesteme.motion import BACKGROUND
-from gesteme.recipes.lesson import NOTHING, Lesson
+from gesteme.recipes.lesson import NOTHING, Lesson, people_in
 from gesteme.recipes.rejection import HeldOut
 
 _MOST_SUSPECTS = 10
@@ -16,7 +16,7 @@ _FEW_EXAMPLES = 3
 
 class Advice(NamedTuple):
     kind: str
-    """One of "mislabelled", "confused", "few" and "background"."""
+    """One of "mislabelled", "confused", "few", "people" and "background"."""
     message: str
 
 
@@ -32,6 +32,8 @@ def advise(lesson: Lesson, held_out: HeldOut) -> list[Advice]:
     if few:
         names = ", ".join(few[:5]) + (f" and {len(few) - 5} more" if len(few) > 5 else "")
         advice.append(Advice("few", f"{names}: under {_FEW_EXAMPLES} examples; more, by other people, will help"))
+    if len(people_in(lesson.excerpts)) == 1:
+        advice.append(Advice("people", "all examples are by one person; others will often be refused until they teach"))
     moving = any(len(example) > 1 for example in lesson.examples)
     if moving and not any((scene.targets == NOTHING).any() for scene in lesson.scenes):
         remedy = f"record a minute of other movement and label it {BACKGROUND}"

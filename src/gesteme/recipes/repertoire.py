@@ -10,7 +10,8 @@ from gesteme.arrays import Flags, Floats, Integers
 from gesteme.features.geometry import length
 from gesteme.features.history import trailing_mean
 
-_HELD = 0.2
+_HELD_POSE, _HELD_CHANNELS = 0.2, 0.1
+_ALIKE = 0.35
 _SAMPLE = 60
 
 
@@ -59,15 +60,16 @@ class Repertoire:
         ranges = [np.median([length(path.std(axis=0)) for path in paths]) for paths in self._paths]
         # Poses are in bones, and so have a scale even when all the examples are of one pose.
         usual = max(float(length(self._path(self.sample, travel=False).std(axis=0))), 1.0 if self.bones else 0.0)
-        return np.asarray(np.array(ranges) < _HELD * usual)
+        return np.asarray(np.array(ranges) < (_HELD_POSE if self.bones else _HELD_CHANNELS) * usual)
 
     @cached_property
     def open_ended(self) -> Flags:
         """Which classes go on for as long as the performer likes: held poses, and movements such as waving.
 
-        A longer example of these holds more movement, where a longer example of any other class is merely slower.
+        A longer example of these holds more movement, where a longer example of any other class is merely slower;
+        and since their numbers of cycles differ, they do not line up when brought to one length.
         """
-        return np.asarray(self.held | [_grows_with_time(paths) for paths in self._paths])
+        return np.asarray(self.held | [_grows_with_time(paths) and _likeness(paths) < _ALIKE for paths in self._paths])
 
     @cached_property
     def _paths(self) -> list[list[Floats]]:
@@ -87,3 +89,10 @@ def _grows_with_time(paths: list[Floats]) -> bool:
         return False
     line = linregress(durations, np.log(distances))
     return bool(line.slope - line.stderr > 0.7)
+
+
+def _likeness(paths: list[Floats]) -> float:
+    """The mean correlation of two paths that are brought to one length."""
+    shapes = np.array([path[np.linspace(0, len(path) - 1, 16).astype(int)] for path in paths])
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    return float(((shapes.sum(axis=0) ** 2).sum() / ((shapes**2).sum() or 1) - 1) / (len(paths) - 1))
