@@ -35,11 +35,12 @@ def numbered(count):
 def write(path, frames, codec="h264", milliseconds=None, prepare=lambda stream: None, **options):
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(codec, 25, {"g": "10", "bf": "0" if codec in ("mjpeg", "wmv2") else "2"})
-        stream.height, stream.width = frames.shape[1:3]
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames.shape[1:3]
+        encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if milliseconds is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
-        stream.bit_rate = 4_000_000
+            encoder.time_base = Fraction(1, 1000)
+        encoder.bit_rate = 4_000_000
         prepare(stream)
         for number, picture in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(picture)
@@ -170,3 +171,22 @@ def test_the_cache_drops_the_oldest_and_never_confuses_videos(tmp_path):
     for name in ("whole", "part", "whole", "again", "whole", "part", "array", "array"):
         assert cache.get(asked[name], None, lambda name=name: made.append(name) or name) == name
     assert made == ["whole", "part", "again", "part", "array", "array"]
+
+
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write(tmp_path / "a.avi", numbered(3), prepare=lambda stream: stream.container.metadata.update(title="cafe"))
+    assert b"cafe" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("cp1252")))
+    assert len(gesteme.load(path)) == 3
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.mp4"])
+def test_pictures_over_the_limit_are_refused(tmp_path, monkeypatch, name):
+    from gesteme.formats import video
+
+    path = write(tmp_path / name, numbered(3)) if name == "a.mp4" else write_image(tmp_path / name, numbered(1)[0])
+    assert gesteme.load(path).size == (48, 64)
+    monkeypatch.setattr(video, "MAX_PIXELS", 1000)
+    monkeypatch.setitem(video._OPTIONS, "max_pixels", "1000")
+    with pytest.raises(GestemeError, match="over the limit of 1,000 pixels"):
+        gesteme.load(path)

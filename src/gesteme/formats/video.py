@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 MAX_PIXELS = 2**26
 # FFmpeg would draw text as a terminal does, and follow a playlist to other files.
 _NOT_VIDEO = ("tty", "concat", "hls", "dash")
-_OPTIONS = {"protocol_whitelist": "file", "pattern_type": "none", "max_pixels": str(MAX_PIXELS)}
+_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+_OPTIONS = {"protocol_whitelist": "file", "pattern_type": "none", **_DECODER_OPTIONS}
 # How much of the length that a file declares may be absent. Containers round it, or add the last frame's display time.
 _SLACK_SECONDS, _SLACK_FRAMES = 0.1, 3
 _REORDER_DEPTH = 4
@@ -44,17 +45,30 @@ def read_video(path: Path, options: ReadOptions) -> Video:
 def _opened(path: Path) -> Iterator[tuple["InputContainer", "VideoStream"]]:
     import av
 
+    # PyAV 18 must be told to bear a title that is not UTF-8. Later versions do so untold, and refuse the argument.
+    lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
     try:
-        with av.open(str(path.absolute()), options=_OPTIONS, metadata_errors="replace") as container:
+        with av.open(str(path.absolute()), "r", options=_OPTIONS, **lenient) as container:
             cover = av.stream.Disposition.attached_pic
             streams = [stream for stream in container.streams.video if not stream.disposition & cover]
             if not streams or streams[0].codec_context is None or container.format.name in _NOT_VIDEO:
                 raise GestemeError(f"{path}: holds no pictures that can be decoded; give a video or an image")
+            _limit_pixels(path, container, streams[0])
             yield container, streams[0]
     except av.FFmpegError as error:
         if isinstance(error, FileNotFoundError | PermissionError):
             raise GestemeError(f"{path}: cannot be opened ({error.strerror}); check the path") from error
         raise _damaged(path, str(error.strerror)) from error
+
+
+def _limit_pixels(path: Path, container: "InputContainer", stream: "VideoStream") -> None:
+    """The options given at opening bind only FFmpeg's probe, which leaves an image over the limit without a size."""
+    decoder, limit = stream.codec_context, f"over the limit of {MAX_PIXELS:,} pixels"
+    if decoder.width * decoder.height > MAX_PIXELS:
+        raise GestemeError(f"{path}: its pictures of {decoder.width}x{decoder.height} are {limit}; shrink them")
+    if not decoder.width and container.format.name.endswith(("_pipe", "image2")):
+        raise GestemeError(f"{path}: not a video or an image, or damaged, or {limit}; copy it again, or shrink it")
+    decoder.options = dict(_DECODER_OPTIONS)
 
 
 def _damaged(path: Path, sign: str) -> GestemeError:
@@ -101,7 +115,7 @@ class _VideoFile:
     def _from(self, first: int, stop: int) -> Iterator[tuple["VideoFrame", float]]:
         with _opened(self._path) as (container, stream):
             if self.size[0] * self.size[1] >= _WORTH_THREADS:
-                stream.thread_type = "AUTO"
+                stream.codec_context.thread_type = "AUTO"
             if self._stamps is None:
                 yield from zip(islice(container.decode(stream), first, stop), self.times[first:].tolist(), strict=False)
                 return

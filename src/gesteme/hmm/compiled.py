@@ -14,17 +14,19 @@ class _Announcer(event.Listener):
     """Explains the pause when a kernel is not yet in the cache, to whoever listens to the "gesteme" logger."""
 
     said = False
+    fate = "is kept"
 
     def on_start(self, compiling: Any) -> None:
         if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("gesteme."):
             self.said = True
-            logging.getLogger("gesteme").info("compiling for this machine; it takes some seconds, and is kept")
+            logging.getLogger("gesteme").info("compiling for this machine; it takes some seconds, and %s", self.fate)
 
     def on_end(self, compiling: Any) -> None:
         pass
 
 
-event.register("numba:compile", _Announcer())
+_announcer = _Announcer()
+event.register("numba:compile", _announcer)
 
 
 @overload
@@ -39,6 +41,7 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         try:
             return numba.njit(**settings)(function)
         except RuntimeError:  # A read-only installation with no home folder has nowhere to keep a cache.
+            _announcer.fate = "is done every time unless NUMBA_CACHE_DIR names a folder that can be written"
             return numba.njit(**{**settings, "cache": False})(function)
 
     return compile_lazily if function is None else compile_lazily(function)

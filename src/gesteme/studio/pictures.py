@@ -39,8 +39,9 @@ def write_video(path: Path, jpegs: Sequence[str], times: Sequence[float]) -> Non
 
     with replacing(path) as file, av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("h264", 30, {"crf": "20", "preset": "veryfast", "tune": "zerolatency"})
-        stream.height, stream.width = (side - side % 2 for side in from_jpeg(jpegs[0]).shape[:2])
-        stream.time_base = stream.codec_context.time_base = _TICK
+        encoder = stream.codec_context
+        encoder.height, encoder.width = (side - side % 2 for side in from_jpeg(jpegs[0]).shape[:2])
+        stream.time_base = encoder.time_base = _TICK
         latest = -1
         for jpeg, time in zip(jpegs, times, strict=True):
             frame = as_frame(from_jpeg(jpeg))

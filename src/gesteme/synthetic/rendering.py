@@ -91,7 +91,7 @@ def write_video(
     with replacing(path) as file, av.open(file, "w", format=Path(path).suffix[1:].lower()) as container:
         rate = Fraction(recording.rate).limit_denominator(1001)
         stream = container.add_stream("h264", rate, {"crf": "20", "preset": "veryfast"})
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         for image in render(recording, size, clutter=clutter, seed=seed):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="rgb24")))
         container.mux(stream.encode())
