@@ -47,6 +47,7 @@ def events(arguments):
         facts = result.summary()
         scores = [f"{facts[key]:.3f}" for key in ("f1", "precision", "recall")]
         counts = f"{percent(facts['counted_exactly'])} / {percent(facts['counted_within_one'])}"
+        counts += f" / {percent(facts['counted_exactly_without_strays'])}"
         return [name, *scores, counts, f"{facts['start_error']:.2f} / {facts['end_error']:.2f}"]
 
     def rows():
@@ -58,7 +59,14 @@ def events(arguments):
             folder = arguments.data / name
             yield row(f"{name}, taught by trimmed clips", spotted(trained(folder, True), takes(folder)))
 
-    header = ["", "F1", "precision", "recall", "counted exactly / within one, %", "start / end error, s"]
+    header = [
+        "",
+        "F1",
+        "precision",
+        "recall",
+        "counted exactly / within one / with no stray event, %",
+        "start / end error, s",
+    ]
     show("Spotting in files", header, rows())
 
 

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.model import Chooser, Classifier, ClipLike, Intake, Model, Stream
+from gesteme.model.clips import checked_clips
 from gesteme.model.judge import Judge
-from gesteme.model.model import checked_clips
 from gesteme.model.tracked_intake import TrackedIntake
 from gesteme.motion import BACKGROUND, Event, Label, Prediction
 from gesteme.motion.recording import DEFAULT_RATE

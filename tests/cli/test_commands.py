@@ -97,6 +97,9 @@ def test_inspect_says_what_was_understood(run):
         ("spot model.gesteme routine.csv -o still.csv", "would be lost"),
         ("train data -o still.csv", "would be lost"),
         ("evaluate data --cv sideways", "cv must be"),
+        ("evaluate data --report model.gesteme", "end the name with .html"),
+        ("convert stop.csv -o data/labels.csv", "would be lost"),
+        ("spot model.gesteme routine.csv --plot x.bmp", "end the name with .png"),
     ],
 )
 def test_bad_input_gets_one_line(run, command, cause):

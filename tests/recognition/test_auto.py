@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
@@ -145,3 +146,65 @@ def test_degenerate_examples_still_give_a_model(frames, shape):
     model = Recognizer().fit(clips, ["flat", "noise"])
     assert np.isfinite(model.predict_proba(clips)).all()
     assert all(0 <= confidence <= 1 for _, confidence in model.recognize(clips))
+
+
+@pytest.mark.parametrize("frames", [1, 20])
+@pytest.mark.parametrize("shape", [(21, 2), (3,)])
+def test_held_poses_are_recognised_and_spotted_through_more_jitter_than_was_taught(frames, shape):
+    rng = np.random.default_rng(0)
+    poses = rng.normal(size=(3, *shape))
+
+    def held(number, count, jitter):
+        return poses[number] + rng.normal(0, 0.05, shape) + rng.normal(0, jitter, (count, *shape))
+
+    labels = [0, 1, 2] * 10
+    model = Recognizer().fit([held(label, frames, 0.005) for label in labels], labels)
+    assert [label for label, _ in model.recognize([held(label, 30, 0.03) for label in (0, 1, 2)])] == [0, 1, 2]
+    shown = np.concatenate([held(label, 60, 0.02) for label in (2, 0, 1, 0)])
+    assert [event.label for event in model.spot(shown)] == [2, 0, 1, 0]
+
+
+def test_other_axes_under_the_same_names_are_turned_upright(from_trimmed, strangers):
+    for turn in (lambda v: v[..., [0, 2, 1]] * [1, -1, 1], lambda v: v * [1, -1, -1]):
+        turned = [changed(clip, turn(clip.values)) for clip in strangers]
+        assert_allclose(from_trimmed.scores(turned), from_trimmed.scores(strangers), atol=1e-2)
+        stream = from_trimmed.stream()
+        pushed = [
+            event for frame in zip(turned[0].values, turned[0].times, strict=True) for event in stream.push(*frame)[0]
+        ]
+        assert [event.label for event in pushed + stream.close()] == [strangers.labels[0]]
+
+
+def test_lying_down_is_kept_where_it_was_taught(trimmed):
+    standing = list(trimmed[trimmed.labels == "hoist"])
+    lying = [changed(clip, clip.values[..., [0, 2, 1]] * [1, -1, 1]) for clip in standing[:4]]
+    model = Recognizer().fit(standing + lying[:3], ["standing"] * len(standing) + ["lying"] * 3)
+    assert model.predict([standing[3], lying[3]]).tolist() == ["standing", "lying"]
+
+
+@pytest.mark.parametrize("order", [slice(None), slice(None, None, -1)])
+def test_no_channel_is_dropped_for_a_clip_that_lacks_it(order):
+    clips = [Recording(RNG.normal(size=(9, 1)), names=["a"]), Recording(RNG.normal(size=(9, 2)), names=["a", "b"])]
+    with pytest.raises(GestemeError, match="lacks the channels b"):
+        Recognizer().fit(clips[order], ["x", "y"])
+
+
+def test_data_frames_are_read_by_their_columns_names(from_trimmed, strangers):
+    def table(clip):
+        names = [f"{point}_{axis}" for point in clip.names for axis in "xyz"]
+        columns = {"time": clip.times, **dict(zip(names, clip.values.reshape(len(clip), -1).T, strict=True))}
+        return pl.DataFrame(dict(reversed(columns.items())))
+
+    assert_allclose(from_trimmed.scores(map(table, strangers)), from_trimmed.scores(strangers), atol=1e-2)
+
+
+def test_a_dead_sensor_gives_a_model():
+    assert Recognizer().fit([np.ones((30, 3))] * 2, ["a", "b"]).spot(np.zeros((90, 3))) == []
+
+
+def test_small_movements_on_large_offsets_are_not_taken_for_held_poses():
+    def tap(way):
+        return RNG.normal(0, 10, 2) + way * np.sin(np.linspace(0, np.pi, 30))[:, None] + RNG.normal(0, 0.02, (30, 2))
+
+    ways = [-1, 1] * 8
+    assert Recognizer().fit(map(tap, ways), ways).predict(map(tap, ways)).tolist() == ways

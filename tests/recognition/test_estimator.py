@@ -9,7 +9,9 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 
 import gesteme
 from gesteme import Dataset, GestemeError, Recognizer, Recording, synthetic
+from gesteme.evaluation.folds import make_folds
 from gesteme.hmm import set_threads
+from gesteme.motion import Excerpt
 from gesteme.recipes.lesson import NOTHING, WITHHELD, Lesson
 
 
@@ -112,3 +114,16 @@ def test_background_clips_are_no_class_and_are_not_scored(trimmed):
     assert "_background" not in model.classes_
     assert model.score(data) == 1
     assert len(gesteme.evaluate(model, data, cv=2).data) == len(trimmed)
+
+
+def test_rows_that_overlap_share_a_fold():
+    whole = Recording(np.zeros((600, 1)))
+    spans = [(0, 2), (6, 8), (1, 5), (4, 4.5), (8, 9), (10, 12), (11, 13), (15, 16)]
+    data = Dataset([whole.cut(*span, Excerpt(whole, *span, ())) for span in spans], list("abababab"))
+    assert sorted(fold.test.tolist() for fold in make_folds(data, 5).folds) == [[0, 2, 3], [1], [4], [5, 6], [7]]
+
+
+def test_integer_labels_stay_integers_beside_background(trimmed):
+    data = Dataset([*trimmed[:4], *trimmed[10:14], synthetic.stand_still(3)], [9, 9, 10, 10] * 2 + ["_background"])
+    assert Recognizer().fit(data).classes_.tolist() == [9, 10]
+    assert gesteme.evaluate(Recognizer(), data, cv=2).per_class == {9: 1, 10: 1}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from conftest import FEW_SIGNALS
 
-from gesteme import Event, GestemeError, Recognizer, Recording, recipes, synthetic
+from gesteme import Event, GestemeError, GestemeWarning, Recognizer, Recording, recipes, synthetic
 from gesteme.evaluation.spotting import SpottingEvaluation, Timeline, match_events
 from gesteme.features import Pipeline
 from gesteme.hmm import viterbi
@@ -141,7 +141,11 @@ def test_a_stream_survives_uneven_frames_lost_tracking_and_jumps(model):
 def test_a_bad_frame_is_refused_and_the_stream_goes_on(from_trimmed):
     stream, events = from_trimmed.stream(names=ROUTINE.names[::-1]), []
     for row, (frame, time) in enumerate(zip(ROUTINE.values, ROUTINE.times, strict=True)):
-        for bad in [(frame[1:], time), ("words", time), (frame, np.nan), (frame, None)] if row % 100 == 0 else []:
+        for bad in (
+            [(frame[1:], time), (frame.T, time), ("words", time), (frame, np.nan), (frame, None)]
+            if row % 100 == 0
+            else []
+        ):
             with pytest.raises(GestemeError):
                 stream.push(*bad)
         events += stream.push(frame[::-1].ravel().tolist(), time).events
@@ -211,3 +215,11 @@ def test_only_movement_that_goes_on_at_will_is_open_ended():
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize("step", [0, 1, 33])
+def test_a_clock_that_is_not_in_seconds_is_pointed_out(from_trimmed, step):
+    with pytest.warns(GestemeWarning, match="times must be seconds"):
+        streamed(from_trimmed, ROUTINE.values[:30], step * np.arange(30))
+    with pytest.warns(GestemeWarning, match="times must be seconds"):
+        from_trimmed.spot(Recording(ROUTINE.values[:30], step * np.arange(30), ROUTINE.names))

@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gesteme.cli.options import DatasetPath, Jobs, Json, Param, Read, Scheduler, Track, make_recognizer, read_dataset
+from gesteme.cli.options import (
+    DatasetPath,
+    Jobs,
+    Json,
+    Param,
+    Read,
+    Scheduler,
+    Track,
+    make_recognizer,
+    read_dataset,
+    require_ending,
+)
 from gesteme.cli.output import print_json, print_table, progress_bar, say
 from gesteme.cluster import on_cluster
 from gesteme.errors import GestemeError
@@ -62,6 +73,7 @@ def evaluate(
     from gesteme.evaluation.comparison import compare
     from gesteme.evaluation.tables import comparison_table, detail_tables
 
+    require_ending(report, ".html", ".htm")
     models = _contenders(recipe or ["laban" if task is Task.frames else "auto"], param or [], sweep or [])
     for model in models.values() if track else ():
         model.set_params(track=track)

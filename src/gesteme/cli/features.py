@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gesteme.cli.options import Read, refuse_overwrite
-from gesteme.errors import GestemeError
+from gesteme.cli.options import PICTURES, Read, refuse_overwrite, require_ending
 
 if TYPE_CHECKING:
     from gesteme.motion import Recording
@@ -41,8 +40,8 @@ def features(
 
     refuse_overwrite(output, file)
     refuse_overwrite(plot, file)
-    if plot and output and plot.resolve() == output.resolve():
-        raise GestemeError(f"{plot}: a plot needs a file of its own; rename it")
+    require_ending(output, ".csv")
+    require_ending(plot, *PICTURES)
     recording = load_recording(file, **parse_options(read))
     if kind is Kind.angles:
         measured = joint_angles(recording)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from gesteme.motion import Clip, Dataset
     from gesteme.recognizer import Recognizer
 
+PICTURES = (".png", ".svg", ".pdf")
+
 DatasetPath = Annotated[Path, typer.Argument(metavar="DATASET", help="A data-set folder, or its labels file.")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file written by gesteme train.")]
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Recordings or videos.")]
@@ -37,19 +39,28 @@ Sensitivity = Annotated[
 
 
 def refuse_overwrite(output: Path | None, *inputs: Path | str) -> None:
-    """Stop before any work if `output` is one of the inputs or cannot be written."""
+    """Stop before any work if `output` is one of the inputs, is a data set's labels, or cannot be written."""
     if output is None:
         return
     if output.is_dir() or not output.absolute().parent.is_dir():
         raise GestemeError(f"{output}: must be a file in a folder that exists; choose another place")
     if output.exists() and any(Path(given).exists() and output.samefile(given) for given in inputs):
         raise GestemeError(f"{output}: is also an input, which would be lost; choose another name")
+    if output.exists() and output.name.lower() == "labels.csv":
+        raise GestemeError(f"{output}: holds a data set's labels, which would be lost; choose another name")
 
 
 def is_model_file(path: Path) -> bool:
-    """Whether a file is meant to be a model, by its name or by being a zip that is no kind of recording."""
-    suffix = path.suffix.lower()
-    return suffix == ".gesteme" or (suffix not in (".npz", ".xlsx", ".zip") and zipfile.is_zipfile(path))
+    """Whether a file is meant to be a model, by its name or by what it holds."""
+    if path.suffix.lower() == ".gesteme" or not zipfile.is_zipfile(path):
+        return path.suffix.lower() == ".gesteme"
+    return (zipfile.Path(path) / "contents.json").exists()
+
+
+def require_ending(output: Path | None, *endings: str) -> None:
+    """Stop before any work if `output` is not named as this kind of file, and so might replace another kind."""
+    if output and output.suffix.lower() not in endings:
+        raise GestemeError(f"{output}: cannot be written in this format; end the name with {' or '.join(endings)}")
 
 
 def read_dataset(path: Path, read: list[str] | None, *outputs: Path | None) -> "Dataset":

@@ -25,4 +25,10 @@ def predict(
     if as_json:
         print_json([dict(zip(header, row, strict=True)) for row in rows])
     else:
-        print_table(header, [(file, "none" if label is None else label, f"{sure:.2f}") for file, label, sure in rows])
+        print_table(
+            header,
+            [
+                (file, "none" if label is None else "'none'" if label == "none" else label, f"{sure:.2f}")
+                for file, label, sure in rows
+            ],
+        )

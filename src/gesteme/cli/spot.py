@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gesteme.cli.options import Files, Json, ModelPath, Read, Sensitivity, read_clips, refuse_overwrite
+from gesteme.cli.options import (
+    PICTURES,
+    Files,
+    Json,
+    ModelPath,
+    Read,
+    Sensitivity,
+    read_clips,
+    refuse_overwrite,
+    require_ending,
+)
 from gesteme.cli.output import print_json, print_table, say
 from gesteme.errors import GestemeError
 
@@ -23,6 +33,7 @@ def spot(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Events to write: labels .csv, ELAN .eaf, Audacity .txt."),
     ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let -o replace a file that exists.")] = False,
     plot: Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="A timeline to draw.")] = None,
     measure: Annotated[bool, typer.Option("--measure", help="Add each event's duration and joint angles.")] = False,
     sensitivity: Sensitivity = 0.5,
@@ -34,7 +45,11 @@ def spot(
 
     for target in (output, plot):
         refuse_overwrite(target, model, *files)
-    _refuse_other_files(output)
+    require_ending(output, ".csv", ".eaf", ".txt")
+    require_ending(plot, *PICTURES)
+    if output and output.exists() and not overwrite:
+        # It may hold labels that were corrected by hand.
+        raise GestemeError(f"{output}: exists, and what it holds would be lost; choose another name, or --overwrite")
     spotter = load_model(model)
     events, durations, results = {}, {}, []
     for file, clip in zip(map(str, files), read_clips(files, read), strict=True):
@@ -54,16 +69,6 @@ def spot(
 
         save_figure(timeline_figure(events, durations), plot)
         say(f"wrote {plot}")
-
-
-def _refuse_other_files(output: Path | None) -> None:
-    """Guesses may replace earlier guesses, but never a recording, or labels that took someone hours to make."""
-    if output and output.exists():
-        with output.open("rb") as file:
-            if file.readline().strip() != b"file,label,start,end,confidence" or output.name == "labels.csv":
-                raise GestemeError(
-                    f"{output}: exists, and what it holds would be lost; remove it or choose another name"
-                )
 
 
 def _measures(clip: "Clip", events: list["Event"]) -> list[dict[str, Any]]:

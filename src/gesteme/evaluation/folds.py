@@ -38,6 +38,8 @@ def make_folds(data: Dataset, cv: Any = None, seed: int = 0) -> Folds:
     `cv` is "subject", "recording", "split", a number of shuffled folds, or a scikit-learn splitter. By default it is
     "subject" where there are several, else "split" where the labels file has one, else five folds.
     """
+    if not isinstance(data, Dataset):
+        raise GestemeError(f"expected a Dataset, not a {type(data).__name__}; make one with Dataset(clips, labels)")
     if cv is None:
         cv = natural_protocol(data) or min(DEFAULT_FOLDS, max(len(data), 2))
     if cv == "subject":
@@ -50,7 +52,7 @@ def make_folds(data: Dataset, cv: Any = None, seed: int = 0) -> Folds:
         return Folds(type(cv).__name__, [Fold(*fold) for fold in cv.split(data, data.labels, data.subjects)])
     if not str(cv).isdecimal() or not 2 <= int(cv) <= len(data):
         raise GestemeError(f"cv must be subject, recording, split or from 2 to {len(data)} folds, not {cv!r}")
-    return _stratified(data.labels, int(cv), seed)
+    return _stratified(data, int(cv), seed)
 
 
 def _whole(clip: Clip) -> Clip:
@@ -122,10 +124,29 @@ def _by_split(split: NDArray[np.str_]) -> Folds:
     return Folds("the data set's split", [fold])
 
 
-def _stratified(labels: NDArray[Any], count: int, seed: int) -> Folds:
+def _stratified(data: Dataset, count: int, seed: int) -> Folds:
+    firsts, unit_of = np.unique(_overlapping(data), return_inverse=True)
+    if len(firsts) < count:
+        raise GestemeError(f"the rows overlap in only {len(firsts)} separate stretches, too few for {count} folds")
     # Dealing each class out in turn also serves classes with fewer examples than folds, which StratifiedKFold refuses.
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    fold_of = np.empty(len(labels), dtype=int)
-    fold_of[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % count
-    folds = [Fold(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(count)]
+    shuffled = np.random.default_rng(seed).permutation(len(firsts))
+    dealt = np.empty(len(firsts), dtype=int)
+    dealt[shuffled[np.argsort(data.labels[firsts][shuffled].astype(str), kind="stable")]] = (
+        np.arange(len(firsts)) % count
+    )
+    folds = [
+        Fold(np.flatnonzero(dealt[unit_of] != fold), np.flatnonzero(dealt[unit_of] == fold)) for fold in range(count)
+    ]
     return Folds(f"{count} shuffled folds", folds)
+
+
+def _overlapping(data: Dataset) -> Integers:
+    """For each row, a row that stands for all those that it shares frames with, and so must share a fold with."""
+    leaders = np.arange(len(data))
+    reached: dict[Clip, tuple[float, int]] = {}
+    places = [(clip.excerpt.start, row, clip.excerpt) for row, clip in enumerate(data) if clip.excerpt]
+    for start, row, place in sorted(places, key=lambda item: item[:2]):
+        end, leader = reached.get(place.whole, (-np.inf, row))
+        leaders[row] = leader if start < end - 1e-6 else row
+        reached[place.whole] = max(end, place.end), int(leaders[row])
+    return leaders

@@ -7,6 +7,7 @@ from typing import TypeVar
 from sklearn.base import clone
 
 from gesteme.cluster import parallel_map
+from gesteme.errors import GestemeError
 from gesteme.evaluation.folds import Fold
 from gesteme.motion import Dataset
 from gesteme.recipes.lesson import Progress
@@ -25,6 +26,8 @@ def run_folds(
     progress: Progress | None,
 ) -> list[Result]:
     """For each fold, `test` of a fresh copy of `model`, fitted on the training clips, and of the test clips."""
+    if not isinstance(model, Recognizer):
+        raise GestemeError(f"evaluation trains afresh, so it needs a Recognizer, not a {type(model).__name__}")
     work = ((clone(model), data[fold.train], data[fold.test]) for fold in folds)
     results = []
     for result in parallel_map(partial(_run, test), work, jobs):

@@ -91,12 +91,20 @@ class SpottingEvaluation:
             for label in sorted(true | found, key=str)
         }
 
-    def counted_within(self, slack: int) -> float:
-        """The share of recordings in which each gesture that they hold was counted to within `slack`."""
+    def counted_within(self, slack: int, *, strays: bool = False) -> float:
+        """The share of recordings in which each gesture that they hold was counted to within `slack`.
+
+        With `strays`, the gestures that they do not hold must be counted right too.
+        """
         errors = []
         for line in self.timelines:
             true, found = Counter(event.label for event in line.truth), Counter(event.label for event in line.found)
-            errors.append(max((abs(true[label] - found[label]) for label in true), default=len(line.found)))
+            errors.append(
+                max(
+                    (abs(true[label] - found[label]) for label in (true | found if strays else true)),
+                    default=len(line.found),
+                )
+            )
         return float(np.mean(np.array(errors) <= slack))
 
     def summary(self) -> dict[str, Any]:
@@ -111,6 +119,7 @@ class SpottingEvaluation:
             "recall": self.recall,
             "counted_exactly": self.counted_within(0),
             "counted_within_one": self.counted_within(1),
+            "counted_exactly_without_strays": self.counted_within(0, strays=True),
             "start_error": start_error,
             "end_error": end_error,
             "per_class": self.per_class,

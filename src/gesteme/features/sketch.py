@@ -94,6 +94,22 @@ class ChannelSketcher(Sketcher):
         return [values, eased, shapes, integrals, liveliness]
 
 
+@dataclass(frozen=True, eq=False)
+class StillSketcher(Sketcher):
+    """For a vocabulary of held poses, in which a velocity is only the tracker's jitter: the values, well averaged."""
+
+    bones: int | None
+    """As in `PoseSketcher`, or None for any other vectors."""
+
+    def _prepared(self, vectors: Floats) -> tuple[Floats, Floats]:
+        values = vectors if self.bones is None else vectors[:, :-3]
+        return values, 0 * values[:, :1]
+
+    def _blocks(self, retimed: Floats) -> list[Floats]:
+        quarters = retimed.reshape(len(retimed), 4, FRAMES // 4, -1).mean(axis=2)
+        return [quarters.repeat(FRAMES // 4, axis=1)]
+
+
 def _seen(vectors: Floats) -> Floats:
     missing = np.isnan(vectors)
     if not missing.any():

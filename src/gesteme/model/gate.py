@@ -36,7 +36,7 @@ class Gate(Storable):
         """For each clip, a score for each class, then one for being unfinished."""
         # A regression means nothing far beyond what it was taught.
         beyond = np.maximum(length(summaries) / self.widest, 1)
-        return np.asarray(self.ridge(summaries) / beyond[:, None] ** 8)
+        return np.asarray(self.ridge(summaries) * (1 / beyond[:, None]) ** 8)
 
     def evidence(self, scores: Floats, labels: Integers, frames: Integers | float = np.inf) -> Floats:
         """For each clip's label, from its `scores` and the number of its frames that showed anything."""

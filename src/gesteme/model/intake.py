@@ -11,16 +11,18 @@ from numpy.typing import ArrayLike
 
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
-from gesteme.motion import Clip, Recording, layout_of
-from gesteme.motion.axes import up_axis, upright
+from gesteme.model.clips import ClipLike, as_recording
+from gesteme.motion import Recording, layout_of
+from gesteme.motion.axes import ever_upright, up_axis, upright
 from gesteme.motion.recording import numbered_names
 from gesteme.motion.resampling import Resampler, bridge_gaps
 from gesteme.storage import Storable
 
-ClipLike = Clip | ArrayLike
 MAX_CLIP_SECONDS = 3600.0
 MAX_RATE = 1000.0
 _PIECE_FRAMES = 4096
+
+__all__ = ["MAX_CLIP_SECONDS", "ClipLike", "Intake", "SignalIntake"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,8 @@ class SignalIntake(Intake):
     """Those of `wanted` that count as missing when a recording lacks them."""
     up: str
     array_rate: float
+    always_upright: bool = False
+    """Whether every training clip shows the person upright at some point."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -89,7 +93,7 @@ class SignalIntake(Intake):
 
     def pieces(self, clip: ClipLike) -> Iterator[tuple[Floats, Floats]]:
         recording = self._named(as_recording(clip, self.array_rate))
-        up = self._up_of(recording)
+        up = self._up_of(recording)[0]
         for first in range(0, len(recording), _PIECE_FRAMES):
             piece = slice(first, first + _PIECE_FRAMES)
             try:
@@ -101,18 +105,21 @@ class SignalIntake(Intake):
         given = self.names if names is None else tuple(names)
         shape = (1, len(given), self.axes) if self.axes else (1, len(given))
         _mixture(given, self.wanted, self.optional, bool(self.axes))
-        up = self.up if self._same_tracker(given) else None
+        up, settled = self.up, not self.axes
 
         def conform(frame: ArrayLike) -> Floats:
-            nonlocal up
+            nonlocal up, settled
             try:
-                values = np.array(frame, dtype=np.float64).reshape(shape)
+                values = np.array(frame, dtype=np.float64)
+                if values.squeeze().ndim > 1 and values.shape not in (shape, shape[1:]):
+                    raise ValueError(f"this one is {values.shape}")
+                values = values.reshape(shape)
             except (TypeError, ValueError) as error:
                 raise GestemeError(f"a frame must be numbers of shape {shape[1:]} ({error})") from error
             values[np.isinf(values)] = np.nan
-            if up is None and not np.isnan(values).all():
-                up = self._up_of(Recording(values, names=given))
-            return self._conform(values, given, up or self.up)
+            if not settled and not np.isnan(values).all():
+                up, settled = self._up_of(Recording(values, names=given))
+            return self._conform(values, given, up)
 
         return conform
 
@@ -128,30 +135,21 @@ class SignalIntake(Intake):
             raise recording.error(f"holds {_in_words(found)}, but the model is for {_in_words(shape)}; use like input")
         return recording
 
-    def _same_tracker(self, names: tuple[str, ...]) -> bool:
-        return names == self.names or sorted(names) == sorted(self.names)
-
-    def _up_of(self, recording: Recording) -> str:
-        # One clip may show someone lying down, so it decides for itself only if it comes from another tracker.
-        return self.up if self._same_tracker(recording.names) else up_axis(recording)
+    def _up_of(self, recording: Recording) -> tuple[str, bool]:
+        """The axis that is up in a recording, and whether later frames need no second look."""
+        if recording.names != self.names and sorted(recording.names) != sorted(self.names):
+            return up_axis(recording), True
+        # The same tracker has the same axes, and people may lie down. But if they never do in what was taught, and
+        # never stand here, the axes were changed.
+        if not self.always_upright or ever_upright(recording, self.up):
+            return self.up, True
+        return up_axis(recording), False
 
     def _conform(self, values: Floats, names: tuple[str, ...], up: str) -> Floats:
         if names != self.wanted:
             sources, weights = _mixture(names, self.wanted, self.optional, bool(self.axes))
             values = (values[:, sources] * (weights[..., None] if self.axes else weights)).sum(axis=2)
         return upright(values, up) if self.axes else values
-
-
-def as_recording(clip: ClipLike, rate: float) -> Recording:
-    """A recording as it is, or a frames-first array at `rate`."""
-    if isinstance(clip, Recording):
-        return clip
-    if hasattr(clip, "excerpt"):
-        place = getattr(clip, "source", "") or "a clip"
-        raise GestemeError(f"{place}: is video, but skeletons or sensors are needed; track it with `gesteme pose`")
-    if isinstance(clip, str) or hasattr(clip, "__fspath__"):
-        raise GestemeError(f"{clip}: a path is not a clip; read it with gesteme.load first")
-    return Recording(clip, rate=rate)
 
 
 @lru_cache(maxsize=64)

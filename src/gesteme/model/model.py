@@ -12,6 +12,7 @@ from gesteme import storage
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
 from gesteme.model.classifier import Classifier
+from gesteme.model.clips import checked_clips
 from gesteme.model.gate import Gate, strictness
 from gesteme.model.intake import ClipLike, Intake
 from gesteme.model.judge import Judge
@@ -139,11 +140,3 @@ def _try_out(model: Model) -> None:
         raise ValueError("they give no score for each class")
     if model.spotter:
         model.spotter.scoring(model.classifier.features(frames)).take(model.spotter.columns, axis=1)
-
-
-def checked_clips(clips: Iterable[ClipLike]) -> Iterable[ClipLike]:
-    """Refuse one clip in place of several, whose frames would be taken for clips."""
-    one = hasattr(clips, "excerpt") or (isinstance(clips, np.ndarray) and clips.ndim == 2)
-    if one or isinstance(clips, str) or not isinstance(clips, Iterable):
-        raise GestemeError(f"expected a list of clips, not one {type(clips).__name__}; write [clip] for a single one")
-    return clips

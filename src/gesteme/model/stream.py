@@ -1,6 +1,7 @@
 """Events from frames as they arrive. A file goes through the same code, in larger pieces."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gesteme.arrays import Floats
-from gesteme.errors import GestemeError
+from gesteme.errors import GestemeError, GestemeWarning
 from gesteme.features.step import Feed
 from gesteme.model.frame_memory import FrameMemory
 from gesteme.model.gate import strictness
@@ -24,6 +25,8 @@ BREAK_SECONDS = 2.0
 """A longer time with nobody seen, or a larger jump of the clock, ends whatever was under way."""
 _LATE_SECONDS = 0.25
 _SLICE_FRAMES = 8192
+_CLOCK_FRAMES = 20
+_SLOWEST = 10
 
 
 class Update(NamedTuple):
@@ -46,6 +49,7 @@ class Stream:
         self._break = max(BREAK_SECONDS, 4 / model.intake.rate)
         self._stretch: _Stretch | None = None
         self._latest = -math.inf  # when anything was last seen
+        self._first_times: list[float] = []
 
     def push(self, frame: ArrayLike, time: float) -> Update:
         """Take a frame, with NaN for what was not seen, and its time in seconds on any clock."""
@@ -56,6 +60,7 @@ class Stream:
         if not math.isfinite(time):
             raise GestemeError("a frame's time must be a finite number of seconds")
         values = self._conform(frame).reshape(1, -1)
+        self._check_clock([time])
         events = self.close() if not -_LATE_SECONDS <= time - self._latest <= self._break else []
         if time >= self._latest and not np.isnan(values).all():
             events += self._take(values, np.array([time]), revising=False)
@@ -72,6 +77,7 @@ class Stream:
         events, origin = self.close(), None
         for values, times in self._model.intake.pieces(clip):
             origin = times[0] if origin is None else origin
+            self._check_clock(times[:_CLOCK_FRAMES].tolist())
             values = values.reshape(len(values), -1)
             seen = ~np.isnan(values).all(axis=1)
             values, times = values[seen], times[seen] - origin
@@ -83,6 +89,19 @@ class Stream:
                 events += self.close() if breaks[first] else []
                 events += self._take(values[first:stop], times[first:stop], revising=True)
         return list({event.start: event for event in events + self.close()}.values())
+
+    def _check_clock(self, times: list[float]) -> None:
+        """Times in another unit would otherwise give nothing but silence."""
+        if len(self._first_times) >= _CLOCK_FRAMES:
+            return
+        self._first_times += times
+        if len(self._first_times) >= _CLOCK_FRAMES:
+            step = float(np.median(np.diff(self._first_times)))
+            if not np.ptp(self._first_times) or step > _SLOWEST / self._model.intake.rate:
+                message = (
+                    f"frames come {step:g} s apart, so gestures will be missed; times must be seconds, and advance"
+                )
+                warnings.warn(message, GestemeWarning, stacklevel=3)
 
     def _take(self, values: Floats, times: Floats, *, revising: bool) -> list[Event]:
         self._stretch = self._stretch or _Stretch(self._model, self._strictness, revising)

@@ -30,7 +30,11 @@ _MEDIAPIPE_SCALE = np.array([1, 1, 0.2])
 
 def up_axis(*recordings: Recording) -> str:
     """The axis, such as "y" or "-z", along which these bodies mostly stand; "y" if there is no body."""
-    directions = (weight * _direction(each, ends) for each in recordings for ends, weight in _UPWARD.items())
+    directions = (
+        weight * _bones(each, ends, 1 + len(each) // 50).sum(axis=0)
+        for each in recordings
+        for ends, weight in _UPWARD.items()
+    )
     votes = sum(directions, np.zeros(3))
     if not votes.any():
         return "y"
@@ -38,15 +42,23 @@ def up_axis(*recordings: Recording) -> str:
     return ("-" if votes[axis] < 0 else "") + "xyz"[axis]
 
 
-def _direction(recording: Recording, ends: tuple[str, str]) -> Floats:
-    """The sum, over some frames, of the unit vector from one joint to another; zero if they are never seen."""
+def ever_upright(recording: Recording, up: str) -> bool:
+    """Whether the trunk ever leans less than 60 degrees from the axis `up`, or cannot be seen."""
+    for ends in (("hip_center", "shoulder_center"), ("shoulder_center", "head")):
+        bones = _bones(recording, ends, 1)
+        if len(bones):
+            return bool((upright(bones, up)[:, 1] > 0.5).any())
+    return True
+
+
+def _bones(recording: Recording, ends: tuple[str, str], stride: int) -> Floats:
+    """The unit vector from one joint to another, in every `stride`-th frame that shows both."""
     if not (recording.has_points and recording.layout.has(*ends)):
-        return np.zeros(3)
-    joints = upright(recording.layout.pick(recording.values[:: 1 + len(recording) // 50], ends), "y")
+        return np.zeros((0, 3))
+    joints = upright(recording.layout.pick(recording.values[::stride], ends), "y")
     bones = (joints[:, 1] - joints[:, 0]) * (_MEDIAPIPE_SCALE if recording.layout.has("mouth_left") else 1)
     lengths = np.linalg.norm(bones, axis=1)
-    total: Floats = (bones[lengths > 0] / lengths[lengths > 0, None]).sum(axis=0)
-    return total
+    return np.asarray(bones[lengths > 0] / lengths[lengths > 0, None])
 
 
 def upright(points: Floats, up: str) -> Floats:

@@ -20,6 +20,9 @@ class Dataset(Sequence[Clip]):
     def __init__(self, clips: Sequence[Clip], labels: ArrayLike, columns: Mapping[str, ArrayLike] | None = None):
         self.clips = list(clips)
         self.labels: NDArray[Any] = np.asarray(labels)
+        given = np.asarray(labels, dtype=object)
+        if self.labels.dtype.kind == "U" and not all(isinstance(label, str) for label in given.flat):
+            self.labels = given  # Integers beside `_background` must not become text.
         self.columns: dict[str, NDArray[Any]] = {name: np.asarray(cells) for name, cells in (columns or {}).items()}
         for name, cells in {**self.columns, "labels": self.labels}.items():
             if cells.shape != (len(self.clips),):

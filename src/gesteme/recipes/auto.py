@@ -11,12 +11,12 @@ from gesteme.features.history import Hold
 from gesteme.features.sensors import WithProducts
 from gesteme.formats.vocabulary import axis_of
 from gesteme.model import Classifier, ClipLike, Intake, SignalIntake
-from gesteme.model.intake import as_recording
+from gesteme.model.clips import as_recording
 from gesteme.motion import Recording
 from gesteme.recipes.ensemble import PoseColumns, fit_ensemble
 from gesteme.recipes.lesson import Lesson
 from gesteme.recipes.pixels import fit_pixel_classifier, is_video, pixel_intake
-from gesteme.recipes.recipe import Recipe, signal_intake
+from gesteme.recipes.recipe import Recipe, fullest_of, signal_intake
 from gesteme.recipes.skeleton import fit_pose, opposite_triples, points_to_read
 
 _SAMPLE = 200
@@ -29,10 +29,11 @@ class Auto(Recipe):
     def intake(self, clips: Sequence[ClipLike], array_rate: float) -> Intake:
         if is_video(clips[0]):
             return pixel_intake(clips, array_rate)
-        sample = [as_recording(clips[row], array_rate) for row in range(0, len(clips), 1 + len(clips) // _SAMPLE)]
-        first = sample[0]
-        needed, optional = points_to_read(first.layout) if first.has_points else (list(first.names), [])
-        return signal_intake(clips, array_rate, _working_rate(sample), needed + optional, optional)
+        recordings = [as_recording(clip, array_rate) for clip in clips]
+        fullest = fullest_of(recordings)
+        needed, optional = points_to_read(fullest.layout) if fullest.has_points else (list(fullest.names), [])
+        rate = _working_rate(recordings[:: 1 + len(recordings) // _SAMPLE])
+        return signal_intake(recordings, array_rate, rate, needed + optional, optional)
 
     def fit_classifier(self, lesson: Lesson) -> Classifier:
         intake = lesson.intake

@@ -7,7 +7,7 @@ import numpy as np
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.model import ClipLike, SignalIntake
-from gesteme.model.intake import as_recording
+from gesteme.model.clips import as_recording
 from gesteme.recipes.recipe import signal_intake
 
 RATE = 30.0

@@ -7,7 +7,8 @@ import numpy as np
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.model.gate import Gate
 
-_UNTAUGHT_REFUSED = 0.8
+# Held-out classes are a little easier to refuse than new ones by new people, so this aims high.
+_UNTAUGHT_REFUSED = 0.87
 _TAUGHT_REFUSED = 0.07, 0.16
 _LOWEST, HIGHEST_FOR_ANYONE = 0.45, 0.85
 _WELL_BELOW = 0.78

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import solve
 from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist, squareform
 
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.features import Affine, Pipeline
-from gesteme.features.sketch import FRAMES, ChannelSketcher, PoseSketcher, Sketcher
+from gesteme.features.sketch import FRAMES, ChannelSketcher, PoseSketcher, Sketcher, StillSketcher
 from gesteme.features.summary import Summarizer
 from gesteme.hmm import viterbi
 from gesteme.model.chains import chain
@@ -22,9 +23,11 @@ _DIMENSIONS = 64
 _SAMPLE = 600
 _SHRINKAGE = 0.3
 _ALIGNMENTS = 2
-# In mean bones. Without these, a vocabulary of still poses would blow the tracker's jitter up into movement.
+# In mean bones. Without these, what hardly moves would have its jitter blown up into movement.
 _LEAST_SPEED = 0.02
 _LEAST_SPREAD = 0.1
+_STILL_VARIANCE = 0.02
+_STILLS_TOLD_APART = 0.85
 
 
 class PoseColumns(NamedTuple):
@@ -37,17 +40,22 @@ class PoseColumns(NamedTuple):
 def fit_ensemble(lesson: Lesson, features: Pipeline, pose: PoseColumns | None = None) -> Ensemble:
     """`features` give one vector a frame, in columns of comparable scale."""
     vectors = [features(example) for example in lesson.examples]
-    summarizer = fit_summarizer(vectors, lesson.intake.rate, pose)
+    summarizer = fit_summarizer(vectors, lesson.targets, lesson.intake.rate, pose)
     sketches = summarizer.sketches(vectors)
     ridge = fit_class_ridge(summarizer.summaries(sketches), lesson.targets)
     return Ensemble(features, summarizer, ridge, _fit_chains(sketches, lesson.targets))
 
 
-def fit_summarizer(vectors: Sequence[Floats], rate: float, pose: PoseColumns | None = None) -> Summarizer:
+def fit_summarizer(
+    vectors: Sequence[Floats], targets: Integers, rate: float, pose: PoseColumns | None = None
+) -> Summarizer:
     """Give each block of the sketches the same weight per column, and keep the directions in which they vary most."""
-    sample = [vectors[row] for row in np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]]
+    rows = np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]
+    sample = [vectors[row] for row in rows.tolist()]
     sketcher: Sketcher = ChannelSketcher(rate)
-    if pose:
+    if _are_still(sample, targets[rows], pose):
+        sketcher = StillSketcher(rate, pose.bones if pose else None)
+    elif pose:
         raw = PoseSketcher(rate, pose.bones, 1.0)
         speed = float(np.sqrt(np.mean(raw.velocities(sample[::4]) ** 2)))
         sketcher = replace(raw, speed=max(speed, _LEAST_SPEED if pose.bones else 0) or 1.0)
@@ -58,11 +66,25 @@ def fit_summarizer(vectors: Sequence[Floats], rate: float, pose: PoseColumns | N
     mirror = _mirror_matrix(pose.opposites) if pose and pose.opposites is not None else None
     mean = frames.mean(axis=0)
     if mirror is not None:
+        mirror = mirror[: len(mean), : len(mean)]
         mean = (mean + mean @ mirror) / 2
     frames = ((frames - mean) / spread).astype(np.float32)
     axes, odd = _main_axes((frames.T @ frames / len(frames)).astype(float), mirror)
     matrix = axes / spread[:, None]
     return Summarizer(sketcher, Affine(matrix.astype(np.float32), (-mean @ matrix).astype(np.float32)), odd)
+
+
+def _are_still(clips: Sequence[Floats], targets: Integers, pose: PoseColumns | None) -> bool:
+    """Whether hardly any clip moves, and the clips' mean poses are enough to tell the classes apart."""
+    paths = [np.nan_to_num(clip) for clip in clips]
+    if pose:
+        paths = [np.concatenate([path[:, :-3], np.cumsum(path[:, -3:], axis=0)], axis=1) for path in paths]
+    means = np.array([path.mean(axis=0) for path in paths])
+    within = np.quantile([path.var(axis=0).mean() for path in paths], 0.95)
+    if not within or within > _STILL_VARIANCE * means.var(axis=0).mean():
+        return not within
+    distances = squareform(pdist(means)) + np.diag(np.full(len(means), np.inf))
+    return bool(np.mean(targets[distances.argmin(axis=1)] == targets) >= _STILLS_TOLD_APART)
 
 
 def _mirror_matrix(opposites: Integers) -> Floats:

@@ -17,7 +17,7 @@ from gesteme.features.limbs import LimbDirections
 from gesteme.hmm import GaussianMixture, single_threaded_blas, train
 from gesteme.model import ClipLike, Intake
 from gesteme.model.class_models import ClassModels
-from gesteme.model.intake import as_recording
+from gesteme.model.clips import as_recording
 from gesteme.recipes.bodies import RATE, body_intake, measured_rows
 from gesteme.recipes.class_models import fit_class_models
 from gesteme.recipes.lesson import Lesson

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gesteme.arrays import Flags
-from gesteme.features.sketch import PoseSketcher
 from gesteme.model import Classifier
 from gesteme.model.class_states import ClassStates
 from gesteme.model.ensemble import Ensemble
@@ -48,14 +47,18 @@ def fit_listening(lesson: Lesson, judge: Judge) -> Listening:
     classifier = judge.classifier
     rng, rate = np.random.default_rng(lesson.seed), lesson.intake.rate
     examples = [np.nan_to_num(classifier.features(example)) for example in lesson.examples]
-    summarizer = classifier.summarizer if isinstance(classifier, Ensemble) else fit_summarizer(examples, rate)
-    bones = summarizer.sketcher.bones if isinstance(summarizer.sketcher, PoseSketcher) else None
+    summarizer = (
+        classifier.summarizer if isinstance(classifier, Ensemble) else fit_summarizer(examples, lesson.targets, rate)
+    )
+    bones = getattr(summarizer.sketcher, "bones", None)
     repertoire = Repertoire(examples, lesson.targets, lesson.groups, len(people_in(lesson.excerpts)) > 1, rate, bones)
     scenes = _scenes_with_background(lesson, judge, rng)
     gates = GateTrainer(summarizer, repertoire, noise(lesson.examples, classifier.features, rng), scenes, rng)
     spotter, found = None, None
     if not classifier.features.needs_whole_clip:
-        spotter, found = _fit_spotter(classifier, _on_both_sides(repertoire, lesson, judge), scenes, gates, rng)
+        performed = _on_both_sides(repertoire, lesson, judge).with_stills_held(rng)
+        open_ended = performed.open_ended & ~_repeated_at_once(lesson.scenes, repertoire)
+        spotter, found = _fit_spotter(classifier, performed, open_ended, scenes, gates, rng)
     gate, held_out = gates.fit(found)
     if spotter:
         seconds = sum((scene.targets == NOTHING).sum() for scene in scenes) / rate
@@ -66,9 +69,13 @@ def fit_listening(lesson: Lesson, judge: Judge) -> Listening:
 
 
 def _fit_spotter(
-    classifier: Classifier, repertoire: Repertoire, scenes: list[Scene], gates: GateTrainer, rng: np.random.Generator
+    classifier: Classifier,
+    repertoire: Repertoire,
+    open_ended: Flags,
+    scenes: list[Scene],
+    gates: GateTrainer,
+    rng: np.random.Generator,
 ) -> tuple[Spotter, Summaries | None]:
-    open_ended = repertoire.open_ended & ~_repeated_at_once(scenes, repertoire)
     amount = int(np.clip(4 * sum(map(len, repertoire.examples)), *_REHEARSED_FRAMES))
     rehearsal = Rehearsal(repertoire, open_ended, rng)
     if isinstance(classifier, ClassStates):

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-import numpy as np
 from sklearn.base import BaseEstimator
 
 from gesteme.model import Classifier, ClipLike, Intake, SignalIntake
-from gesteme.model.intake import as_recording
-from gesteme.motion.axes import up_axis
+from gesteme.model.clips import as_recording
+from gesteme.motion import Recording
+from gesteme.motion.axes import ever_upright, up_axis
 from gesteme.recipes.lesson import Lesson
 
 
@@ -32,8 +32,15 @@ def signal_intake(
     clips: Sequence[ClipLike], array_rate: float, rate: float, wanted: Sequence[str], optional: Sequence[str] = ()
 ) -> SignalIntake:
     """An intake that reads the `wanted` roles or names from clips with the columns and axes of these."""
-    sample = [as_recording(clips[row], array_rate) for row in np.unique(np.linspace(0, len(clips) - 1, 64, dtype=int))]
-    first = sample[0]
-    up = up_axis(*(recording for recording in sample if set(recording.names) == set(first.names)))
-    axes = first.values.shape[2] if first.has_points else 0
-    return SignalIntake(rate, first.names, axes, tuple(wanted), tuple(optional), up, array_rate)
+    recordings = [as_recording(clip, array_rate) for clip in clips]
+    fullest = fullest_of(recordings)
+    alike = [each for each in recordings if each.names == fullest.names or set(each.names) == set(fullest.names)]
+    up = up_axis(*alike[:: 1 + len(alike) // 64])
+    always_upright = fullest.kind == "body" and all(ever_upright(recording, up) for recording in alike)
+    axes = fullest.values.shape[2] if fullest.has_points else 0
+    return SignalIntake(rate, fullest.names, axes, tuple(wanted), tuple(optional), up, array_rate, always_upright)
+
+
+def fullest_of(recordings: Sequence[Recording]) -> Recording:
+    """The first with the most columns. The others must have them too, so that nothing is dropped unsaid."""
+    return max(recordings, key=lambda recording: len(recording.names))

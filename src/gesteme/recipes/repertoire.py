@@ -1,6 +1,6 @@
 """The examples as the classifier's vectors, and what they show of each class's habits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from gesteme.features.history import trailing_mean
 _HELD_POSE, _HELD_CHANNELS = 0.2, 0.1
 _ALIKE = 0.35
 _SAMPLE = 60
+_USUAL_JITTER = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +45,26 @@ class Repertoire:
     @cached_property
     def sample(self) -> Floats:
         """The frames of some hundreds of examples."""
-        return np.concatenate(
-            [self.examples[row] for row in np.random.default_rng(0).permutation(len(self.examples))[:400]]
-        )
+        return np.concatenate(self._some)
 
     @cached_property
     def jitter(self) -> Floats:
         """Each column's noise from frame to frame."""
-        wobble = np.abs(np.diff(self.sample, 2, axis=0))
-        return np.percentile(wobble, 30, axis=0) if len(wobble) else np.zeros(self.sample.shape[1])
+        wobble = np.concatenate([np.abs(np.diff(clip, 2, axis=0)) for clip in self._some])
+        return np.percentile(wobble, 30, axis=0) if len(wobble) else _USUAL_JITTER * self.sample.std(axis=0)
+
+    def with_stills_held(self, rng: np.random.Generator) -> "Repertoire":
+        """With each example that is a single frame held for a second or two, as a person would show it."""
+
+        def held(still: Floats) -> Floats:
+            frames = still[[0] * max(2, round(rng.uniform(0.6, 2.5) * self.rate))]
+            return frames + rng.standard_normal(frames.shape) * self.jitter * rng.uniform(0, 3)
+
+        return replace(self, examples=[held(clip) if len(clip) == 1 else clip for clip in self.examples])
+
+    @cached_property
+    def _some(self) -> list[Floats]:
+        return [self.examples[row] for row in np.random.default_rng(0).permutation(len(self.examples))[:400]]
 
     @cached_property
     def held(self) -> Flags:

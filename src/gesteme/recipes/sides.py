@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gesteme.arrays import Floats
+from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features.filling import FillFromOthers
 from gesteme.model import SignalIntake
@@ -24,7 +24,9 @@ def on_one_side(lesson: Lesson) -> tuple[Lesson, Mirror]:
         raise GestemeError("mirror=True needs a skeleton, and cannot mirror sensor channels or pictures; leave it off")
     mirror = Mirror(opposite_points(intake.wanted), np.ones(len(lesson.classes), bool))
     count = len(lesson.examples)
-    both = _summaries(lesson.examples + [mirror(example) for example in lesson.examples], intake)
+    both = _summaries(
+        lesson.examples + [mirror(example) for example in lesson.examples], np.tile(lesson.targets, 2), intake
+    )
     even, odd = (both[:count] + both[count:]) / 2, (both[:count] - both[count:]) / 2
     members = [lesson.of_class(target) for target in range(len(lesson.classes))]
     sides = np.ones(count)
@@ -43,12 +45,12 @@ def on_one_side(lesson: Lesson) -> tuple[Lesson, Mirror]:
     return replace(lesson, examples=examples), replace(mirror, either_side=either_side)
 
 
-def _summaries(clips: list[Floats], intake: SignalIntake) -> Floats:
+def _summaries(clips: list[Floats], targets: Integers, intake: SignalIntake) -> Floats:
     sample = np.concatenate(clips[:: 1 + len(clips) // 200])[::3]
     pose = fit_pose(sample, intake.wanted, intake.rate, flat=intake.axes == 2)
     filling = FillFromOthers.fit(pose(sample))
     vectors = [filling(pose(clip)) for clip in clips]
-    summarizer = fit_summarizer(vectors, intake.rate, PoseColumns(len(pose.bones), None))
+    summarizer = fit_summarizer(vectors, targets, intake.rate, PoseColumns(len(pose.bones), None))
     return summarizer.summaries(summarizer.sketches(vectors))
 
 

@@ -106,7 +106,7 @@ def _main_axes(vectors: Floats, columns: slice, count: int) -> Floats:
     """Principal axes of some columns, a little whitened, with a mean variance of one."""
     part = vectors[:, columns]
     if not part.size or not part.var(axis=0).any():
-        return np.zeros((vectors.shape[1], 0))
+        return np.eye(vectors.shape[1])[:, columns][:, :count]
     components = principal_components(part)
     axes = components.axes[:, :count] / (components.shares[:count] + 1e-4) ** 0.2
     matrix = np.zeros((vectors.shape[1], axes.shape[1]))
