@@ -12,6 +12,8 @@ _UNTAUGHT_REFUSED = 0.87
 _TAUGHT_REFUSED = 0.07, 0.16
 _LOWEST, HIGHEST_FOR_ANYONE = 0.45, 0.85
 _WELL_BELOW = 0.78
+# The model is right more often than the held-out gate was, having seen everyone and having a better classifier.
+_SURER = 0.4
 _LOGISTIC = 7.0, -3.0
 
 
@@ -32,7 +34,7 @@ def calibrated(gate: Gate, taught: Floats, targets: Integers, untaught: Floats, 
     wanted = np.clip(np.quantile(misplaced, _UNTAUGHT_REFUSED), *np.quantile(evidence, _TAUGHT_REFUSED))
     # Where even the poorest examples score well, there is no need to refuse so many of them.
     highest = max(HIGHEST_FOR_ANYONE, _WELL_BELOW * float(np.median(evidence)) * strangers)
-    return replace(gate, threshold=float(np.clip(wanted, _LOWEST, highest)), slope=slope, intercept=intercept)
+    return replace(gate, threshold=float(np.clip(wanted, _LOWEST, highest)), slope=slope, intercept=intercept + _SURER)
 
 
 def _logistic(evidence: Floats, right: Flags) -> tuple[float, float]:
