@@ -59,5 +59,6 @@ def on_cluster(address: str | None) -> Iterator[None]:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError as error:
             raise GestemeError(f"{address}: has no workers; start one with dask worker {address}") from error
-        with parallel_config(backend="dask", n_jobs=-1):
+        with parallel_config(backend="dask", n_jobs=-1), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # Advice for those who write Dask code.
             yield

@@ -1,5 +1,6 @@
 import os
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -49,6 +50,26 @@ def test_the_engine_trains_the_same_on_a_cluster(cluster):
     with on_cluster(cluster.scheduler_address):
         spread = train(sequences, 2, topology="chain", iterations=3, map=parallel_map)
     assert list(spread.history) == list(train(sequences, 2, topology="chain", iterations=3).history)
+
+
+def test_a_workers_warning_reaches_the_caller():
+    def doubt(number):
+        warnings.warn(f"assumed {number}", gesteme.GestemeWarning, stacklevel=1)
+        return os.getpid()
+
+    with pytest.warns(gesteme.GestemeWarning) as said:
+        assert os.getpid() not in list(parallel_map(doubt, range(3), 2))
+    assert [str(warning.message) for warning in said] == ["assumed 0", "assumed 1", "assumed 2"]
+
+
+def test_a_cluster_without_workers_is_refused(monkeypatch):
+    monkeypatch.setattr("gesteme.cluster._CONNECT_SECONDS", 1)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty,
+        pytest.raises(gesteme.GestemeError, match="has no workers"),
+        on_cluster(empty.scheduler_address),
+    ):
+        pass
 
 
 def test_a_missing_extra_says_how_to_get_it(monkeypatch):

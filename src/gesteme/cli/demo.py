@@ -118,7 +118,7 @@ def _side_by_side(performed: list["Event"], found: list["Event"]) -> list[list[s
 
 
 def _print_next_steps(paths: dict[str, str], recipe: str, suffix: str) -> None:
-    dataset, model, recording = (printable(shlex.quote(path)) for path in paths.values())
+    dataset, model, recording = (printable(shlex.quote(Path(path).as_posix())) for path in paths.values())
     option = "" if recipe == "auto" else f" --recipe {recipe}"
     print(f"""
 This data is synthetic, and easier than real movement: these figures say nothing about accuracy on real people.
