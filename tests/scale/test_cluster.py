@@ -14,7 +14,7 @@ from gesteme.hmm import train
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         yield cluster
 
 
@@ -65,7 +65,7 @@ def test_a_workers_warning_reaches_the_caller():
 def test_a_cluster_without_workers_is_refused(monkeypatch):
     monkeypatch.setattr("gesteme.cluster._CONNECT_SECONDS", 1)
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty,
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as empty,
         pytest.raises(gesteme.GestemeError, match="has no workers"),
         on_cluster(empty.scheduler_address),
     ):
