@@ -50,6 +50,8 @@ Stored = TypeVar("Stored", bound=Storable)
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is written whole."""
     target = Path(path).resolve()
+    if target.exists() and not target.is_file():  # A device or a pipe would be removed, not written to.
+        raise GestemeError(f"{path}: is not an ordinary file; choose another name")
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("xb") as file:

@@ -61,6 +61,19 @@ def test_spotted_events_are_a_labels_file(run, folder):
     assert (folder / "found.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_table_is_replaced_when_asked(run, folder):
+    run("convert stop.csv -o copy.csv")
+    run("convert still.csv -o copy.csv --overwrite")
+    assert (folder / "copy.csv").read_bytes() == (folder / "still.csv").read_bytes()
+
+
+def test_a_plot_is_not_put_among_the_frames_that_are_read(run, folder):
+    (folder / "frames").mkdir()
+    (folder / "frames/1.png").write_bytes(b"a frame")
+    for name in ("1.png", "timeline.png"):
+        assert "one of the frames" in run(f"spot model.gesteme frames --plot frames/{name}", status=1)
+
+
 def test_repetitions_are_measured(run):
     stop = run("spot model.gesteme routine.csv --measure --json")[0]["events"][0]
     assert stop["duration"] == pytest.approx(stop["end"] - stop["start"])
@@ -95,6 +108,10 @@ def test_inspect_says_what_was_understood(run):
         ("spot model.gesteme routine.csv -o routine.csv", "also an input"),
         ("spot model.gesteme routine.csv -o data/labels.csv", "would be lost"),
         ("spot model.gesteme routine.csv -o still.csv", "would be lost"),
+        ("convert stop.csv -o still.csv", "--overwrite"),
+        ("features angles stop.csv -o still.csv", "--overwrite"),
+        ("pose stop.csv -o still.csv", "--overwrite"),
+        ("features angles stop.csv -o stop.csv --overwrite", "also an input"),
         ("train data -o still.csv", "would be lost"),
         ("evaluate data --cv sideways", "cv must be"),
         ("evaluate data --report model.gesteme", "end the name with .html"),

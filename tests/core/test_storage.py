@@ -84,3 +84,11 @@ def test_a_full_disk_leaves_the_old_file(path, monkeypatch):
         storage.save(path, Pipeline())
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes on this system")
+def test_a_device_or_a_pipe_is_never_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(GestemeError, match="not an ordinary file"):
+        storage.save(tmp_path / "pipe", PART)
+    assert (tmp_path / "pipe").is_fifo()

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from gesteme.cli.options import Read, read_dataset, refuse_overwrite
+from gesteme.cli.options import Overwrite, Read, check_output, read_dataset
 from gesteme.cli.output import say
+from gesteme.endings import EVENTS
 from gesteme.errors import GestemeError
 
 
@@ -16,6 +17,7 @@ def convert(
         Path, typer.Option("--output", "-o", metavar="FILE", help="A .csv to write; for a data set, a new folder.")
     ],
     read: Read = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a recording in any format as plain CSV, or a data set as a folder of them with a labels.csv."""
     from gesteme import formats
@@ -26,16 +28,16 @@ def convert(
         formats.write_dataset(output, data)
         say(f"wrote {len(data)} examples to {output}")
         return
-    refuse_overwrite(output, file)
     if formats.is_track(file):
-        events = formats.load_events(file, **options)
         recording = formats.recording_beside(file) or file.with_suffix(".csv")
-        refuse_overwrite(output, recording)
+        check_output(output, [file, recording], EVENTS, overwrite=overwrite)
+        events = formats.load_events(file, **options)
         formats.write_events(output, {recording: events})
         say(f"wrote {len(events)} labels for {recording.name} to {output}")
     elif formats.is_dataset(file, **options):
         raise GestemeError(f"{file}: is a data set of many recordings; give -o a new folder, with no ending")
     else:
+        check_output(output, [file], [".csv"], overwrite=overwrite)
         loaded = formats.load_recording(file, **options)
         formats.write_recording(output, loaded)
         parts = "points" if loaded.has_points else "channels"

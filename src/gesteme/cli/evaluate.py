@@ -16,9 +16,9 @@ from gesteme.cli.options import (
     Read,
     Scheduler,
     Track,
+    check_output,
     make_recognizer,
     read_dataset,
-    require_ending,
 )
 from gesteme.cli.output import print_json, print_table, progress_bar, say
 from gesteme.cluster import on_cluster
@@ -73,7 +73,7 @@ def evaluate(
     from gesteme.evaluation.comparison import compare
     from gesteme.evaluation.tables import comparison_table, detail_tables
 
-    require_ending(report, ".html", ".htm")
+    check_output(report, [dataset], [".html", ".htm"])
     models = _contenders(recipe or ["laban" if task is Task.frames else "auto"], param or [], sweep or [])
     for model in models.values() if track else ():
         model.set_params(track=track)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gesteme.cli.options import PICTURES, Read, refuse_overwrite, require_ending
+from gesteme.cli.options import Overwrite, Read, check_output
+from gesteme.endings import PICTURES
 
 if TYPE_CHECKING:
     from gesteme.motion import Recording
@@ -27,6 +28,7 @@ def features(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="CSV", help="Write here instead of to standard output.")
     ] = None,
+    overwrite: Overwrite = False,
     plot: Annotated[Path | None, typer.Option("--plot", metavar="PICTURE", help="A PNG, SVG or PDF to draw.")] = None,
     relative: Annotated[bool, typer.Option("--relative", help="Lengths in body heights, not the file's unit.")] = False,
     degrees: Annotated[bool, typer.Option("--degrees", help="Angles in degrees, not radians.")] = False,
@@ -38,10 +40,8 @@ def features(
     from gesteme.features.measures import joint_angles, laban_features, spine_distances
     from gesteme.formats import load_recording, parse_options, write_table
 
-    refuse_overwrite(output, file)
-    refuse_overwrite(plot, file)
-    require_ending(output, ".csv")
-    require_ending(plot, *PICTURES)
+    check_output(output, [file], [".csv"], overwrite=overwrite)
+    check_output(plot, [file], PICTURES)
     recording = load_recording(file, **parse_options(read))
     if kind is Kind.angles:
         measured = joint_angles(recording)

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gesteme.cli.options import Json, Read, is_model_file, read_dataset, refuse_overwrite
+from gesteme.cli.options import Json, Read, check_output, is_model_file, read_dataset
 from gesteme.cli.output import print_json, print_table, say
+from gesteme.endings import PICTURES
 from gesteme.errors import GestemeError
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def inspect(
     """Show what was understood of a recording, a data set or a model."""
     from gesteme import formats
 
-    refuse_overwrite(plot, path)
+    check_output(plot, [path], PICTURES)
     clip = None
     if is_model_file(path):
         from gesteme.model import load_model

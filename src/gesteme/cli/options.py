@@ -2,19 +2,18 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gesteme.endings import checked_ending
 from gesteme.errors import GestemeError
 
 if TYPE_CHECKING:
     from gesteme.motion import Clip, Dataset
     from gesteme.recognizer import Recognizer
-
-PICTURES = (".png", ".svg", ".pdf")
 
 DatasetPath = Annotated[Path, typer.Argument(metavar="DATASET", help="A data-set folder, or its labels file.")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file written by gesteme train.")]
@@ -31,6 +30,7 @@ Read = Annotated[
     typer.Option("--read", metavar="NAME=VALUE", help="What a file does not say about itself, such as rate=50."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Let -o replace a file that exists.")]
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="Processes to work in.")]
 Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="A Dask cluster to work on.")]
 Sensitivity = Annotated[
@@ -38,16 +38,36 @@ Sensitivity = Annotated[
 ]
 
 
-def refuse_overwrite(output: Path | None, *inputs: Path | str) -> None:
-    """Stop before any work if `output` is one of the inputs, is a data set's labels, or cannot be written."""
+def check_output(
+    output: Path | None, inputs: Iterable[Path | str], endings: Sequence[str] = (), *, overwrite: bool = True
+) -> None:
+    """Stop before any work if `output` cannot be written, or would spoil an input or a data set's labels.
+
+    Where it may be a recording or corrected labels, pass on the user's choice of `overwrite`.
+    """
     if output is None:
         return
     if output.is_dir() or not output.absolute().parent.is_dir():
         raise GestemeError(f"{output}: must be a file in a folder that exists; choose another place")
-    if output.exists() and any(Path(given).exists() and output.samefile(given) for given in inputs):
-        raise GestemeError(f"{output}: is also an input, which would be lost; choose another name")
-    if output.exists() and output.name.lower() == "labels.csv":
+    if endings:
+        checked_ending(output, *endings)
+    exists = output.exists()
+    for given in map(Path, inputs):
+        if exists and given.exists() and output.samefile(given):
+            raise GestemeError(f"{output}: is also an input, which would be lost; choose another name")
+        if output.suffix.lower() == ".png" and _is_among_frames(output, given):
+            raise GestemeError(f"{output}: would be taken for one of the frames in {given}; choose another folder")
+    if exists and output.name.lower() == "labels.csv":
         raise GestemeError(f"{output}: holds a data set's labels, which would be lost; choose another name")
+    if exists and not overwrite:
+        raise GestemeError(f"{output}: exists, and what it holds would be lost; choose another name, or --overwrite")
+
+
+def _is_among_frames(picture: Path, given: Path) -> bool:
+    from gesteme.formats.registry import format_of
+
+    found = format_of(given) if given.is_dir() and given.samefile(picture.resolve().parent) else None
+    return found is not None and picture.suffix.lower() in found.suffixes
 
 
 def is_model_file(path: Path) -> bool:
@@ -57,23 +77,14 @@ def is_model_file(path: Path) -> bool:
     return (zipfile.Path(path) / "contents.json").exists()
 
 
-def require_ending(output: Path | None, *endings: str) -> None:
-    """Stop before any work if `output` is not named as this kind of file, and so might replace another kind."""
-    if output and output.suffix.lower() not in endings:
-        raise GestemeError(f"{output}: cannot be written in this format; end the name with {' or '.join(endings)}")
-
-
-def read_dataset(path: Path, read: list[str] | None, *outputs: Path | None) -> "Dataset":
-    """Load a data set with a progress bar, and see that none of `outputs` would replace a part of it."""
+def read_dataset(path: Path, read: list[str] | None, output: Path | None = None) -> "Dataset":
+    """Load a data set with a progress bar, and see that `output` would not replace one of its recordings."""
     from gesteme.cli.output import progress_bar
     from gesteme.formats import load_dataset, parse_options
 
-    for output in outputs:
-        refuse_overwrite(output, path, path / "labels.csv")
     with progress_bar("Reading") as progress:
         data = load_dataset(path, progress=progress, **parse_options(read))
-    for output in outputs:
-        refuse_overwrite(output, *{clip.source for clip in data})
+    check_output(output, {clip.source for clip in data})
     return data
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gesteme.cli.options import Jobs, Read, Scheduler, read_dataset, refuse_overwrite
+from gesteme.cli.options import Jobs, Overwrite, Read, Scheduler, check_output, read_dataset
 from gesteme.cli.output import progress_bar, say
 from gesteme.cluster import on_cluster
 from gesteme.errors import GestemeError
@@ -16,6 +16,7 @@ def pose(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="A .csv to write; for a data set, a folder.")
     ],
+    overwrite: Overwrite = False,
     track: Annotated[str, typer.Option("--track", metavar="body|hands", help="What to follow.")] = "body",
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -36,9 +37,7 @@ def pose(
             count = tracking.track_dataset(data, output, track, jobs=jobs, progress=progress)
         say(f"tracked {count} new videos; the data set is in {output}")
         return
-    refuse_overwrite(output, video)
-    if output.suffix.lower() != ".csv":
-        raise GestemeError(f"{output}: landmarks are written as CSV; end the name with .csv")
+    check_output(output, [video], [".csv"], overwrite=overwrite)
     with progress_bar("Tracking") as progress:
         recording = tracking.track(as_video(formats.load(video, **options), DEFAULT_RATE), track, progress)
     if recording.missing_share == 1:

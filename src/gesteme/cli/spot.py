@@ -6,19 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gesteme.cli.options import (
-    PICTURES,
-    Files,
-    Json,
-    ModelPath,
-    Read,
-    Sensitivity,
-    read_clips,
-    refuse_overwrite,
-    require_ending,
-)
+from gesteme.cli.options import Files, Json, ModelPath, Overwrite, Read, Sensitivity, check_output, read_clips
 from gesteme.cli.output import print_json, print_table, say
-from gesteme.errors import GestemeError
+from gesteme.endings import EVENTS, PICTURES
 
 if TYPE_CHECKING:
     from gesteme.motion import Clip, Event
@@ -33,7 +23,7 @@ def spot(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Events to write: labels .csv, ELAN .eaf, Audacity .txt."),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let -o replace a file that exists.")] = False,
+    overwrite: Overwrite = False,
     plot: Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="A timeline to draw.")] = None,
     measure: Annotated[bool, typer.Option("--measure", help="Add each event's duration and joint angles.")] = False,
     sensitivity: Sensitivity = 0.5,
@@ -43,13 +33,8 @@ def spot(
     """Find and count the gestures in continuous recordings."""
     from gesteme.model import load_model
 
-    for target in (output, plot):
-        refuse_overwrite(target, model, *files)
-    require_ending(output, ".csv", ".eaf", ".txt")
-    require_ending(plot, *PICTURES)
-    if output and output.exists() and not overwrite:
-        # It may hold labels that were corrected by hand.
-        raise GestemeError(f"{output}: exists, and what it holds would be lost; choose another name, or --overwrite")
+    check_output(output, [model, *files], EVENTS, overwrite=overwrite)
+    check_output(plot, [model, *files], PICTURES)
     spotter = load_model(model)
     events, durations, results = {}, {}, []
     for file, clip in zip(map(str, files), read_clips(files, read), strict=True):

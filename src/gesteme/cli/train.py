@@ -13,6 +13,7 @@ from gesteme.cli.options import (
     Read,
     RecipeName,
     Track,
+    check_output,
     is_model_file,
     make_recognizer,
     read_dataset,
@@ -36,6 +37,7 @@ def train(
     """Learn the gestures in a data set."""
     from gesteme.evaluation.folds import rows_in_split
 
+    check_output(output, [dataset])
     if output.is_file() and output.stat().st_size and not is_model_file(output):
         raise GestemeError(f"{output}: is not a model, and would be lost; choose another name")
     began = time.perf_counter()

@@ -9,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
+from gesteme.endings import EVENTS, checked_ending
 from gesteme.errors import GestemeError
 from gesteme.formats.clock import guess_unit
 from gesteme.formats.escaping import escape
@@ -36,7 +37,7 @@ def write_table(target: PathLike | IO[Any], columns: Mapping[str, Any]) -> None:
 
 def write_recording(path: PathLike, recording: Recording) -> None:
     """Write a recording as CSV that `load` reads back the same, but for a clock that starts at zero."""
-    _check_suffix(path, ".csv")
+    checked_ending(path, ".csv")
     names = columns_of(recording.names, "xyz"[: recording.values.shape[2]]) if recording.has_points else recording.names
     header = distinct([*names, "time"])[-1], *names
     cells = np.column_stack([recording.times, recording.values.reshape(len(recording), -1)])
@@ -51,7 +52,7 @@ def write_events(path: PathLike, events: Mapping[Any, Sequence[Event]]) -> None:
 
     A `.csv` is a labels file for `load_dataset`. ELAN's `.eaf` and Audacity's `.txt` take one recording.
     """
-    suffix = _check_suffix(path, ".csv", ".eaf", ".txt")
+    suffix = checked_ending(path, *EVENTS)
     rows = [(_relative(file, path), event) for file, found in events.items() for event in found]
     if suffix == ".csv":
         columns: dict[str, Any] = {"file": [file for file, _ in rows], "label": [str(e.label) for _, e in rows]}
@@ -86,10 +87,14 @@ def write_dataset(folder: PathLike, dataset: Dataset) -> None:
         raise GestemeError(f"{folder}: cannot be made a folder ({error.strerror}); choose another place") from error
     for key, recording in recordings.items():
         write_recording(folder / names[key], recording)
+    write_labels(folder / "labels.csv", dataset, [names[id(whole)] for whole in wholes])
+
+
+def write_labels(path: PathLike, dataset: Dataset, files: Sequence[str]) -> None:
+    """Write the labels file of a data set whose rows now lie in these files."""
     spans = np.array([(c.excerpt.start, c.excerpt.end) if c.excerpt else (0, c.duration) for c in dataset]).round(7)
-    columns = {"file": [names[id(whole)] for whole in wholes], "label": dataset.labels}
-    columns |= {"start": spans[:, 0], "end": spans[:, 1]}
-    write_table(folder / "labels.csv", columns | {k: v for k, v in dataset.columns.items() if k not in columns})
+    columns = {"file": files, "label": dataset.labels, "start": spans[:, 0], "end": spans[:, 1]}
+    write_table(path, columns | {name: cells for name, cells in dataset.columns.items() if name not in columns})
 
 
 def _as_recording(clip: Clip) -> Recording:
@@ -104,13 +109,6 @@ def _series(name: str, cells: Any) -> pl.Series:
         return pl.Series(escape(name), array, nan_to_null=True)
     texts = [None if cell is None or cell != cell else escape(str(cell)) or None for cell in cells]
     return pl.Series(escape(name), texts, dtype=pl.String)
-
-
-def _check_suffix(path: PathLike, *known: str) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in known:
-        raise GestemeError(f"{path}: cannot be written in this format; end the name with {' or '.join(known)}")
-    return suffix
 
 
 def _relative(file: PathLike, labels: PathLike) -> str:

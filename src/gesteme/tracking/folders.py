@@ -7,11 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gesteme.cluster import parallel_map
 from gesteme.errors import GestemeError, GestemeWarning
-from gesteme.formats.export import write_recording, write_table
+from gesteme.formats.export import write_labels, write_recording
 from gesteme.formats.points import distinct
 from gesteme.motion import Dataset, Recording
 from gesteme.motion.recording import DEFAULT_RATE
@@ -53,7 +51,7 @@ def track_dataset(
     for video in empty:
         warnings.warn(f"{video.source}: left out, as the {tracker} tracker sees nobody", GestemeWarning, stacklevel=2)
     kept = [row for row, whole in enumerate(wholes) if whole not in empty]
-    _write_labels(Path(folder) / "labels.csv", data[kept], [paths[wholes[row]].name for row in kept])
+    write_labels(Path(folder) / "labels.csv", data[kept], [paths[wholes[row]].name for row in kept])
     return len(waiting)
 
 
@@ -88,9 +86,3 @@ def _prepare(folder: Path, origins: dict[str, list[Any] | None]) -> None:
         (folder / name).unlink(missing_ok=True)
     with replacing(ledger) as file:
         file.write(json.dumps(earlier | origins).encode())
-
-
-def _write_labels(path: Path, data: Dataset, files: list[str]) -> None:
-    spans = np.array([(c.excerpt.start, c.excerpt.end) if c.excerpt else (0, c.duration) for c in data]).round(7)
-    columns = {"file": files, "label": data.labels, "start": spans[:, 0], "end": spans[:, 1]}
-    write_table(path, columns | {name: cells for name, cells in data.columns.items() if name not in columns})
