@@ -1,4 +1,6 @@
 import builtins
+import json
+import subprocess
 import sys
 from importlib.util import find_spec
 from types import SimpleNamespace
@@ -11,6 +13,7 @@ from typer.testing import CliRunner
 import gesteme
 from gesteme import GestemeError, GestemeWarning, Recognizer, synthetic, tracking
 from gesteme.cli import make_app
+from gesteme.formats import write_recording
 from gesteme.motion import layout_of
 from gesteme.recipes.tracked import track_clips
 from gesteme.tracking import clips as tracking_clips
@@ -88,6 +91,10 @@ def test_a_model_remembers_its_tracker_and_takes_video_pictures_or_landmarks(out
         live = [event for frame, time in frames for event in stream.push(frame, time).events] + stream.close()
         assert [event[:3] for event in live] == found
     assert model.predict([video.cut(start, end) for _, start, end in found]).tolist() == SIGNALS
+    write_recording(tmp_path / "landmarks.csv", landmarks)
+    command = [sys.executable, "-m", "gesteme", "live", tmp_path / "model.gesteme"]
+    lines = subprocess.check_output(command, input=(tmp_path / "landmarks.csv").read_bytes()).splitlines()
+    assert [json.loads(line)["label"] for line in lines] == SIGNALS
 
 
 def test_pose_carries_on_where_it_stopped(outlines, videos, tmp_path, monkeypatch):

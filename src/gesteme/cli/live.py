@@ -1,5 +1,6 @@
 """`gesteme live`."""
 
+import errno
 import os
 import signal
 import sys
@@ -68,7 +69,9 @@ def live(
             source = _numbers(osc, model, fitted, options, report, stack)
         try:
             relay(source, fitted, sink, report, sensitivity=sensitivity, progress=progress, stop=stop)
-        except BrokenPipeError:
+        except OSError as error:
+            if not isinstance(error, BrokenPipeError) and (os.name, error.errno) != ("nt", errno.EINVAL):
+                raise
             # The reader has had enough. Python would complain again on flushing standard output at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
@@ -95,11 +98,10 @@ def _numbers(
 ) -> "Source":
     from gesteme.formats.options import ReadOptions
     from gesteme.live import Decoder, Lines, OscInput
-    from gesteme.model import SignalIntake
 
-    if not isinstance(fitted.intake, SignalIntake):
+    if fitted.intake.signals is None:
         raise GestemeError(f"{path}: reads pictures; give it --camera 0, or --replay and a video")
-    decoder = Decoder(fitted.intake, ReadOptions.of(options))
+    decoder = Decoder(fitted.intake.signals, ReadOptions.of(options))
     if port is not None:
         listener = stack.enter_context(OscInput(port, decoder, report))
         say(f"Listening for OSC on UDP port {listener.port} of this computer. Ctrl-C stops.")

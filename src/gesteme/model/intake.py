@@ -52,6 +52,11 @@ class Intake(Storable, ABC):
     def door(self, names: Sequence[str] | None) -> Callable[[ArrayLike], Floats]:
         """A function from one live frame, whose columns have these names, to `(1, *shape)` values."""
 
+    @property
+    def signals(self) -> "SignalIntake | None":
+        """What takes points or channels; None if only pictures will do."""
+        return None
+
     def resampler(self) -> Resampler:
         return Resampler(self.rate, int(np.prod(self.shape)))
 
@@ -86,6 +91,10 @@ class SignalIntake(Intake):
     @property
     def shape(self) -> tuple[int, ...]:
         return (len(self.wanted), 3) if self.axes else (len(self.wanted),)
+
+    @property
+    def signals(self) -> "SignalIntake":
+        return self
 
     def describe(self) -> dict[str, Any]:
         kind = layout_of(self.names).kind if self.axes else "channels"

@@ -27,6 +27,10 @@ class TrackedIntake(Intake):
     def shape(self) -> tuple[int, ...]:
         return self.inner.shape
 
+    @property
+    def signals(self) -> SignalIntake | None:
+        return self.inner.signals
+
     def describe(self) -> dict[str, Any]:
         inner = self.inner.describe()
         return inner | {"kind": "video", "tracker": self.tracker, "landmarks": inner["kind"]}
@@ -72,4 +76,4 @@ class TrackedIntake(Intake):
         return conform
 
     def _video(self, clip: ClipLike) -> Video:
-        return as_video(clip, self.inner.array_rate if isinstance(self.inner, SignalIntake) else self.rate)
+        return as_video(clip, self.signals.array_rate if self.signals else self.rate)

@@ -195,10 +195,9 @@ def _listen(port: int, decoder: Decoder, report: Complaints) -> OscInput:
 def _columns(folder: Folder, model: Model | None) -> SignalIntake | None:
     """What numbers without names stand for: the model's columns, or else those of the recordings so far."""
     if model:
-        intake = getattr(model.intake, "inner", model.intake)
-        if not isinstance(intake, SignalIntake):
+        if model.intake.signals is None:
             raise GestemeError("this model reads pictures, not OSC; choose the camera")
-        return intake
+        return model.intake.signals
     clip = first_clip(folder)
     if not isinstance(clip, Recording):
         return None
