@@ -1,4 +1,5 @@
 import io
+import multiprocessing
 
 import numpy as np
 import pytest
@@ -92,3 +93,19 @@ def test_text_cannot_become_a_formula(stream):
     assert (
         written if stream is io.StringIO else written.decode()
     ) == "'=name,value,number\n'=1+1,-1.5,-1\n' +x,,\n,2.0,2\n"
+
+
+def test_a_name_that_is_not_utf8_is_refused(tmp_path):
+    with pytest.raises(GestemeError, match=r"caf.*not UTF-8"):
+        write_events(tmp_path / "found.csv", {"caf\udce9.csv": [Event("wave", 0, 1)]})
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork on this system")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_is_told_why_it_cannot_use_tables(write):
+    path = write("a.csv", "time,a\n0,1\n")
+    recording = load(path)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        for function, arguments in ((load, [path]), (write_recording, [path, recording])):
+            with pytest.raises(GestemeError, match="spawn"):
+                pool.apply_async(function, arguments).get(60)

@@ -15,7 +15,7 @@ import polars as pl
 
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.errors import GestemeError
-from gesteme.formats.files import MAX_COLUMNS, Problems, read_utf8, shown
+from gesteme.formats.files import MAX_COLUMNS, Problems, read_utf8, refuse_after_fork, shown
 from gesteme.formats.heading import MISSING, Heading, split, trimmed
 from gesteme.formats.options import ReadOptions
 
@@ -40,6 +40,7 @@ class Table:
     """The rows below a heading. Faults are gathered in `problems`, and the faulty rows left out or made missing."""
 
     def __init__(self, path: Path, options: ReadOptions, heading: Heading, problems: Problems | None = None) -> None:
+        refuse_after_fork(path)
         if heading.width > MAX_COLUMNS:
             raise GestemeError(f"{path}: has over {MAX_COLUMNS:,} columns; give each frame a row of its own")
         self.path, self.options, self.heading = path, options, heading

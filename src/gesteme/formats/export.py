@@ -13,6 +13,7 @@ from gesteme.endings import EVENTS, checked_ending
 from gesteme.errors import GestemeError
 from gesteme.formats.clock import guess_unit
 from gesteme.formats.escaping import escape
+from gesteme.formats.files import refuse_after_fork, shown
 from gesteme.formats.header import understand_header
 from gesteme.formats.headerless import columns_of
 from gesteme.formats.heading import LITERAL_MARK, find_heading
@@ -26,7 +27,12 @@ from gesteme.storage import PathLike, replacing
 
 def write_table(target: PathLike | IO[Any], columns: Mapping[str, Any]) -> None:
     """Write columns of equal length as CSV, to a path or an open stream. NaN and None become empty cells."""
-    table = pl.DataFrame([_series(name, cells) for name, cells in columns.items()])
+    place = target if isinstance(target, str | os.PathLike) else "the output"
+    refuse_after_fork(place)
+    try:
+        table = pl.DataFrame([_series(name, cells) for name, cells in columns.items()])
+    except UnicodeEncodeError as error:
+        raise GestemeError(f"{place}: cannot hold {shown(error.object)}, which is not UTF-8; rename it") from error
     if isinstance(target, str | os.PathLike):
         with replacing(target) as file:
             table.write_csv(file)

@@ -1,6 +1,7 @@
 """What every reader shares: opening files within limits, and telling the user what is wrong or was assumed."""
 
 import codecs
+import os
 import re
 import sys
 import warnings
@@ -8,6 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 from gesteme.errors import GestemeError, GestemeWarning
@@ -77,6 +79,20 @@ def check_unzipped_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
             raise GestemeError(f"{path}: unzipped, it is over the limit of {MAX_FILE_BYTES >> 30} GiB; split it")
+
+
+def refuse_after_fork(path: object) -> None:
+    """Call before using polars, which waits for ever in the fork of a process that has used it."""
+    if _first_to_use_tables() != os.getpid():
+        raise GestemeError(
+            f"{path}: no table can be read or written in the fork of a process that has used one; "
+            'start workers with multiprocessing.get_context("spawn"), or with joblib'
+        )
+
+
+@cache
+def _first_to_use_tables() -> int:
+    return os.getpid()
 
 
 def entries(folder: Path) -> list[Path]:
