@@ -1,6 +1,8 @@
 """What gesteme raises and warns about when the cause lies in the user's input."""
 
+import os
 import re
+import shlex
 import sys
 
 
@@ -18,5 +20,12 @@ def missing_extra(job: str, extra: str) -> GestemeError:
 
     needs = [need for need in requires("gesteme") or () if re.search(f"extra == .{extra}.", need)]
     packages = " ".join(f'"{need.partition(";")[0].strip()}"' for need in needs)
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    python = shell_word(sys.executable)
     return GestemeError(f"{job} needs the {extra} extra; to add it, run {python} -m pip install {packages}")
+
+
+def shell_word(text: str) -> str:
+    """A path as it must be typed in a suggested command. Windows' shell knows only double quotes."""
+    if os.name == "nt":
+        return text if re.fullmatch(r"[\w:./\\-]+", text) else f'"{text}"'
+    return shlex.quote(text)

@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 
@@ -72,6 +73,18 @@ def test_a_plot_is_not_put_among_the_frames_that_are_read(run, folder):
     (folder / "frames/1.png").write_bytes(b"a frame")
     for name in ("1.png", "timeline.png"):
         assert "one of the frames" in run(f"spot model.gesteme frames --plot frames/{name}", status=1)
+
+
+def test_any_label_can_be_printed_to_any_output(run, folder, monkeypatch):
+    (folder / "waves.txt").write_text("0\t1\t挥手\n", encoding="utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    run("inspect waves.txt")
+    assert rb"\u6325\u624b" in sys.stdout.buffer.getvalue()
+
+
+def test_running_out_of_memory_gets_one_line(run, monkeypatch):
+    monkeypatch.setattr("gesteme.model.load_model", lambda path: bytearray(2**62))
+    assert "not enough memory" in run("predict model.gesteme stop.csv", status=1)
 
 
 def test_repetitions_are_measured(run):

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import sys
 import warnings
@@ -46,6 +47,8 @@ def main() -> None:
     # Importing numba makes so many objects that collecting among them takes a fifth of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it cannot hold every label.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("gesteme")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)
@@ -55,4 +58,7 @@ def main() -> None:
             make_app()(prog_name="gesteme")
         except (GestemeError, OSError) as error:
             say(f"error: {error}")
+            sys.exit(1)
+        except MemoryError:
+            say("error: there is not enough memory for this input; split it, or use a larger computer")
             sys.exit(1)

@@ -1,6 +1,5 @@
 """`gesteme demo`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,6 +7,7 @@ import typer
 
 from gesteme.cli.options import Json
 from gesteme.cli.output import print_json, print_table, printable, progress_bar, say
+from gesteme.errors import shell_word
 
 if TYPE_CHECKING:
     from gesteme.motion import Event, Recording
@@ -118,7 +118,7 @@ def _side_by_side(performed: list["Event"], found: list["Event"]) -> list[list[s
 
 
 def _print_next_steps(paths: dict[str, str], recipe: str, suffix: str) -> None:
-    dataset, model, recording = (printable(shlex.quote(Path(path).as_posix())) for path in paths.values())
+    dataset, model, recording = (printable(shell_word(Path(path).as_posix())) for path in paths.values())
     option = "" if recipe == "auto" else f" --recipe {recipe}"
     print(f"""
 This data is synthetic, and easier than real movement: these figures say nothing about accuracy on real people.

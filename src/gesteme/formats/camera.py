@@ -28,7 +28,7 @@ def camera_frames(index: int = 0) -> Iterator[tuple[Pixels, float]]:
         while time.monotonic() - heard < _PATIENCE_SECONDS:
             try:
                 for frame in camera.decode(video=0):
-                    taken = time.monotonic() if frame.pts is None else frame.time
+                    taken = time.perf_counter() if frame.time is None else frame.time
                     origin = taken if origin is None else origin
                     yield paint(frame, (frame.height, frame.width)), taken - origin
                     heard = time.monotonic()

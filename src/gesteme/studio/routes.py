@@ -1,7 +1,6 @@
 """What the page can ask for."""
 
 import asyncio
-import shlex
 from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
 from gesteme import formats
-from gesteme.errors import GestemeError
+from gesteme.errors import GestemeError, shell_word
 from gesteme.studio import drawing
 from gesteme.studio.folder import Folder, safe_name
 from gesteme.studio.guard import MAX_UPLOAD_BYTES, UPLOAD_PATH
@@ -151,7 +150,7 @@ def model_routes(folder: Folder, trainer: Trainer) -> APIRouter:
         # Relative to where the studio was started, which is where the user's terminal is.
         place = (path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path).as_posix()
         source = "--osc 9000" if sources_for(model)[0] == "osc" else "--camera 0"
-        return {"path": place, "command": f"gesteme live {shlex.quote(place)} {source}"}
+        return {"path": place, "command": f"gesteme live {shell_word(place)} {source}"}
 
     return routes
 
