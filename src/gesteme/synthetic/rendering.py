@@ -59,6 +59,8 @@ def render(
 
     `size` is (width, height). `seed` chooses the clothes and, with `clutter`, a backdrop in place of black.
     """
+    from gesteme.synthetic.rods import paint_rods
+
     width, height = size
     random = np.random.default_rng(seed)
     colours = {wear: np.array(random.choice(choices), np.float32) for wear, choices in _WARDROBE.items()}
@@ -71,10 +73,10 @@ def render(
     scales = _FOCAL_LENGTH * height / np.where(ends[..., 2] > _NEAREST, ends[..., 2], np.nan)
     pixels = np.array([width / 2, _HORIZON * height]) - scales[..., None] * ends[..., :2]
     radii = scales.mean(axis=-1) * [part[2] for part in parts]
-    for frame_pixels, frame_radii in zip(pixels, radii, strict=True):
+    worn = np.array([colours[part[3]] for part in parts])
+    for frame_pixels, frame_radii in zip(np.ascontiguousarray(pixels), np.ascontiguousarray(radii), strict=True):
         image = backdrop.copy()
-        for part in np.flatnonzero(np.isfinite(frame_pixels).all(axis=(1, 2))):
-            _draw_rod(image, frame_pixels[part].tolist(), float(frame_radii[part]), colours[parts[part][3]])
+        paint_rods(image, frame_pixels, frame_radii, worn)
         yield image
 
 
@@ -95,20 +97,6 @@ def write_video(
         for image in render(recording, size, clutter=clutter, seed=seed):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="rgb24")))
         container.mux(stream.encode())
-
-
-def _draw_rod(image: Image, ends: list[list[float]], radius: float, colour: NDArray[np.float32]) -> None:
-    """Paint what lies within `radius` of a line, with a soft edge. Only the line's bounding box is touched."""
-    (x0, y0), (x1, y1) = ends
-    left, top = (max(0, int(min(pair) - radius - 1)) for pair in ((x0, x1), (y0, y1)))
-    right, bottom = (max(0, int(max(pair) + radius + 2)) for pair in ((x0, x1), (y0, y1)))
-    patch = image[top:bottom, left:right]
-    x = np.arange(patch.shape[1], dtype=np.float32) + (left + 0.5 - x0)
-    y = np.arange(patch.shape[0], dtype=np.float32)[:, None] + (top + 0.5 - y0)
-    run, rise = x1 - x0, y1 - y0
-    along = np.minimum(np.maximum((x * run + y * rise) / (run**2 + rise**2 + 1e-9), 0), 1)
-    cover = np.minimum(np.maximum(radius + 0.5 - np.hypot(x - along * run, y - along * rise), 0), 1)
-    patch[:] = patch + cover[..., None] * (colour - patch) + 0.5
 
 
 def _clutter(size: tuple[int, int], random: np.random.Generator) -> Image:
