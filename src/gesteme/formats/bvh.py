@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from gesteme.arrays import Floats
 from gesteme.errors import GestemeError
@@ -90,18 +89,21 @@ def _apply(words: list[str], joints: list[_Joint], nested: list[int]) -> None:
 
 
 def _positions(joints: list[_Joint], channels: Floats) -> Floats:
-    positions = np.empty((len(channels), len(joints), 3))
-    turns: list[Rotation] = []
+    """Frames go last while this works, so that each step is on long rows of numbers."""
+    positions = np.zeros((len(joints), 3, len(channels)))
+    bases = np.empty((len(joints), 3, 3, len(channels)))  # Where each joint's own x, y and z axes point.
     columns = iter(channels.T)
-    for at, joint in enumerate(joints):
-        shift, turn = np.tile(joint.offset, (len(channels), 1)), Rotation.identity(len(channels))
+    for joint, position, basis in zip(joints, positions, bases, strict=True):
+        shift = np.tile(np.array(joint.offset)[:, None], len(channels))
+        outer = np.eye(3)[..., None] if joint.parent is None else bases[joint.parent]
+        basis[:] = outer
         for channel, values in zip(joint.channels, columns, strict=False):
+            axis = "xyz".index(channel[0])
             if channel.endswith("position"):
-                shift[:, "xyz".index(channel[0])] = values  # In place of the offset, as Blender reads and writes it.
+                shift[axis] = values  # In place of the offset, as Blender reads and writes it.
             else:
-                turn = turn * Rotation.from_euler(channel[0], values[:, None] % 360, degrees=True)
-        if joint.parent is not None:
-            shift, turn = positions[:, joint.parent] + turns[joint.parent].apply(shift), turns[joint.parent] * turn
-        positions[:, at] = shift
-        turns.append(turn)
-    return positions
+                angles, first, second = np.radians(values % 360), basis[(axis + 1) % 3], basis[(axis + 2) % 3]
+                cos, sin = np.cos(angles), np.sin(angles)
+                first[:], second[:] = cos * first + sin * second, cos * second - sin * first
+        position[:] = (shift[:, None] * outer).sum(axis=0) + (0 if joint.parent is None else positions[joint.parent])
+    return np.ascontiguousarray(positions.transpose(2, 0, 1))
