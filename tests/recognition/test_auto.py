@@ -208,3 +208,15 @@ def test_small_movements_on_large_offsets_are_not_taken_for_held_poses():
 
     ways = [-1, 1] * 8
     assert Recognizer().fit(map(tap, ways), ways).predict(map(tap, ways)).tolist() == ways
+
+
+def test_hundreds_of_noisy_channels_are_learned(trimmed, strangers):
+    random = np.random.default_rng(0)
+    mixing = random.normal(size=(trimmed[0].values[0].size, 500))
+
+    def spread(clip):
+        channels = (clip.values - clip.values[0]).reshape(len(clip), -1) @ mixing
+        return channels + 0.3 * random.normal(size=channels.shape)
+
+    model = Recognizer().fit([*map(spread, trimmed)], trimmed.labels)
+    assert model.score([*map(spread, strangers)], strangers.labels) >= 0.9

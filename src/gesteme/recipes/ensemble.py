@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
+from sklearn.utils.extmath import randomized_svd
 
 from gesteme.arrays import Flags, Floats, Integers
 from gesteme.features import Affine, Pipeline
@@ -17,10 +18,11 @@ from gesteme.hmm import viterbi
 from gesteme.model.chains import chain
 from gesteme.model.ensemble import CHAIN_STATES, Ensemble
 from gesteme.recipes.lesson import Lesson
-from gesteme.recipes.ridge import balancing_weights, fit_class_ridge  # noqa
+from gesteme.recipes.ridge import fit_class_ridge
 
 _DIMENSIONS = 64
 _SAMPLE = 600
+_WIDEST_EXACT = 2000  # All the eigenvectors take a time that grows with the cube of the columns.
 _SHRINKAGE = 0.3
 _ALIGNMENTS = 2
 # In mean bones. Without these, what hardly moves would have its jitter blown up into movement.
@@ -69,7 +71,7 @@ def fit_summarizer(
         mirror = mirror[: len(mean), : len(mean)]
         mean = (mean + mean @ mirror) / 2
     frames = ((frames - mean) / spread).astype(np.float32)
-    axes, odd = _main_axes((frames.T @ frames / len(frames)).astype(float), mirror)
+    axes, odd = _main_axes(frames, mirror)
     matrix = axes / spread[:, None]
     return Summarizer(sketcher, Affine(matrix.astype(np.float32), (-mean @ matrix).astype(np.float32)), odd)
 
@@ -92,12 +94,17 @@ def _mirror_matrix(opposites: Integers) -> Floats:
     return np.kron(np.eye(len(opposites) + 1)[[*opposites, len(opposites)]], np.diag([-1.0, 1.0, 1.0]))
 
 
-def _main_axes(covariance: Floats, mirror: Floats | None) -> tuple[Floats, Flags]:
+def _main_axes(frames: Floats, mirror: Floats | None) -> tuple[Floats, Flags]:
     """Principal axes, scaled to a mean variance of one. A mirror leaves each as it is, or negates the odd ones."""
-    if mirror is not None:
-        # The last term parts even from odd axes where their variances are equal.
-        covariance = (covariance + mirror @ covariance @ mirror) / 2 + 1e-6 * mirror
-    variances, axes = (part[..., -_DIMENSIONS:] for part in np.linalg.eigh(covariance))
+    if mirror is None and frames.shape[1] > _WIDEST_EXACT:
+        _, sizes, rows = randomized_svd(frames, _DIMENSIONS, n_iter=4, random_state=0)
+        variances, axes = sizes**2 / len(frames), rows.T
+    else:
+        covariance = (frames.T @ frames / len(frames)).astype(float)
+        if mirror is not None:
+            # The last term parts even from odd axes where their variances are equal.
+            covariance = (covariance + mirror @ covariance @ mirror) / 2 + 1e-6 * mirror
+        variances, axes = (part[..., -_DIMENSIONS:] for part in np.linalg.eigh(covariance))
     odd = np.zeros(len(variances), bool) if mirror is None else (axes * (mirror @ axes)).sum(axis=0) < 0
     return axes / np.sqrt(max(variances.mean(), 0.25)), odd
 
