@@ -223,3 +223,16 @@ def test_msr_action_joints_come_in_kinect_order(write, tmp_path):
     data = quietly(load_dataset, tmp_path)
     assert data.labels.tolist() == ["hammer"]
     assert data[0].layout.pick(data[0].values, ["hip_center", "head", "right_foot"])[0, :, 0].tolist() == [7, 20, 19]
+
+
+def test_a_person_is_one_subject_in_any_letter_case_and_any_layout(write):
+    for name, subject in (("a", "Ann"), ("b", "ANN")):
+        path = write(f"own/{name}.csv", f"time,grip,label,subject\n0,1,up,{subject}\n0.1,2,up,{subject}\n")
+    assert load_dataset(path.parent).subjects.tolist() == ["Ann", "Ann"]
+
+
+def test_labels_that_differ_in_the_kind_of_space_are_pointed_out(write):
+    write("a.csv", "time,grip\n0,1\n0.1,2\n0.2,3\n")
+    track = write("a.txt", "0\t0.1\twave left\t\n0.1\t0.2\twave\u00a0left\t\n")
+    with pytest.warns(GestemeWarning, match="spell them alike"):
+        assert load_dataset(track).labels.tolist() == ["wave left", "wave\u00a0left"]

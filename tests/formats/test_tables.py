@@ -334,3 +334,18 @@ def test_a_tidy_table_needs_only_polars(write):
         "print(*{'scipy', 'numba', 'matplotlib', 'sklearn', 'openpyxl', 'av', 'c3d', 'pympi'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, write("a.csv", CLEAN)]).strip() == b""
+
+
+def test_points_that_may_group_thousands_are_not_guessed(write):
+    path = write("a.csv", "time_ms;force\n980;2.709\n1.000;-350\n1.020;12.500\n")
+    with pytest.raises(GestemeError, match="thousands mark"):
+        load(path)
+    grouped = load(path, decimal=",")
+    assert (grouped.times.tolist(), grouped.values.ravel().tolist()) == ([0, 0.02, 0.04], [2709, -350, 12500])
+    for decimal in ("0.125", "1.25", "1013.125", "1.1250"):
+        assert load(write("b.csv", f"frame;a\n0;2.709\n1;{decimal}\n"), rate=1).values[0] == 2.709
+
+
+def test_a_table_with_no_header_may_end_in_several_separators(write):
+    rows = kinect2_csv(body(trackers.KINECT_2)).replace("\n", ",\n")
+    assert_array_equal(quietly(load, write("a.csv", rows)).values, body(trackers.KINECT_2))

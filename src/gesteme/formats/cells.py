@@ -24,6 +24,7 @@ Rows = Iterable[tuple[int, list[str]]]
 
 _STATES = {"tracked": "2", "inferred": "1", "nottracked": "0", "true": "1", "false": "0"}
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}([.,]\d{3})+([.,]\d+)?$"
+_DECIMAL_POINT = re.compile(rb"\.(?:(?<!\d\.)|(?<=\b0\.)|(?<=\d{4}\.)|(?!\d{3}\b))")
 _CELLS_AT_A_TIME = 2**20
 
 
@@ -48,7 +49,7 @@ class Table:
         self.problems = problems or Problems()
         self.lines: Integers = np.zeros(0, dtype=int)
         self._cells = pl.DataFrame()
-        self._is_numeric = False
+        self._is_numeric = self._points_may_group = False
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -65,7 +66,10 @@ class Table:
     ) -> "Table":
         """Split a text into cells. The columns in `text` keep their spelling, even if they hold numbers."""
         table = cls(path, options, heading, problems)
-        if not table._parse_clean(data, set(text)):
+        # Where spreadsheets separate cells with semicolons, they may write a thousand as 1.000.
+        if heading.separator == ";" and not options.decimal:
+            table._points_may_group = b"." in data and not _DECIMAL_POINT.search(data)
+        if table._points_may_group or not table._parse_clean(data, set(text)):
             table.take(_rows_of(path, heading, data))
         return table
 
@@ -160,7 +164,7 @@ class Table:
         texts = [column for column in self._cells.get_columns() if column.dtype == pl.String]
         cells = pl.concat(texts).str.strip_chars() if texts else pl.Series([""])
         if not cells.str.contains(r"^[-+]?[\d.]*,[\d.,]+$").any():
-            return ""
+            return "." if self._points_may_group else ""
         cells = cells.filter(cells.str.contains(r"^[-+]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?$"))
         used = [mark for mark in ".," if cells.str.contains(mark, literal=True).any()]
         # A spreadsheet separates cells with semicolons because its decimal mark is the comma.

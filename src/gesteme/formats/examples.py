@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from gesteme.errors import GestemeError
-from gesteme.formats.files import Problems, assume, listed, shown
+from gesteme.formats.files import Problems, assume, folded, listed, shown
 from gesteme.formats.options import ReadOptions
 from gesteme.motion import Clip, Dataset, Event, Excerpt
 
@@ -57,7 +57,10 @@ class Reading:
 def assemble(path: Path, examples: list[Example], problems: Problems) -> Dataset:
     """Cut out the examples, or report every fault."""
     by_whole: dict[int, list[int]] = {}
+    people: dict[str, str] = {}
     for at, example in enumerate(examples):
+        if subject := example.columns.get("subject"):  # Spelt two ways, a person could be trained and tested on.
+            example.columns["subject"] = people.setdefault(folded(subject), subject)
         by_whole.setdefault(id(example.whole), []).append(at)
     clips: dict[int, Clip] = {}
     for members in by_whole.values():
@@ -102,7 +105,7 @@ def _cut(excerpt: Excerpt, row: Event, duration: float, file: str) -> Clip:
 def _check_spellings(path: Path, labels: list[str]) -> None:
     spellings: dict[str, list[str]] = {}
     for label in dict.fromkeys(labels):
-        spellings.setdefault(label.casefold().replace(" ", "_"), []).append(label)
+        spellings.setdefault(folded(label).replace(" ", "_"), []).append(label)
     for alike in spellings.values():
         if len(alike) > 1:
             assume(path, f"{listed(alike)} were taken to be different labels; if they are one, spell them alike")

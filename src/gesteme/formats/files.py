@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import sys
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -115,6 +116,11 @@ def library_reading(path: Path, kind: str) -> Iterator[None]:
     except Exception as error:
         cause = " ".join(str(error).split())[:120] or type(error).__name__
         raise GestemeError(f"{path}: not {kind}, or damaged ({cause}); export it again") from error
+
+
+def folded(text: str) -> str:
+    """One form for spellings that differ only in letter case, width or the kind of space."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def shown(text: str) -> str:

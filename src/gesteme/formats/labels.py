@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from gesteme.formats.cells import Table, table_text
 from gesteme.formats.clock import read_times
 from gesteme.formats.escaping import unescape
 from gesteme.formats.examples import Example, Reading
-from gesteme.formats.files import assume, entries, shown
+from gesteme.formats.files import assume, entries, folded, shown
 from gesteme.formats.heading import Heading, find_labels_heading
 from gesteme.formats.options import SECONDS_PER, ReadOptions
 from gesteme.formats.registry import format_of, read_clip
@@ -103,19 +102,12 @@ def label_columns(path: Path, heading: Heading) -> dict[str, int]:
 
 
 def _tidy(cells: dict[str, list[str]]) -> None:
-    """Spell each subject and each split one way, or a person could be both trained and tested on."""
+    """Drop optional columns that are empty, and spell each split one way."""
     for name in ("subject", "split"):
         if name in cells and not any(cells[name]):
             del cells[name]
     if "split" in cells:
-        cells["split"] = [_folded(cell).rstrip(".") for cell in cells["split"]]
-    if "subject" in cells:
-        first: dict[str, str] = {}
-        cells["subject"] = [first.setdefault(_folded(cell), cell) for cell in cells["subject"]]
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+        cells["split"] = [folded(cell).rstrip(".") for cell in cells["split"]]
 
 
 def _spans(table: Table, places: dict[str, int]) -> tuple[Floats, bool]:
@@ -154,7 +146,7 @@ def _files(table: Table, names: list[str]) -> list[Path | None]:
         found: dict[str, list[Path]] = {}
         for entry in entries(folder) if os.path.isdir(folder) else ():  # noqa: PTH112
             for name in {entry.name, entry.stem} if format_of(entry) else {entry.name}:
-                found.setdefault(_folded(name), []).append(entry)
+                found.setdefault(folded(name), []).append(entry)
         return found
 
     @cache
@@ -162,7 +154,7 @@ def _files(table: Table, names: list[str]) -> list[Path | None]:
         path = table.path.parent
         for part in Path(name.replace("\\", "/")).parts:
             # Unlike pathlib's, these tests are false for a name that is too long or has a NUL.
-            alike = [path / part] if os.path.exists(path / part) else listing(path).get(_folded(part), [])  # noqa: PTH110
+            alike = [path / part] if os.path.exists(path / part) else listing(path).get(folded(part), [])  # noqa: PTH110
             if len(alike) != 1:
                 return None
             path = alike[0]

@@ -75,7 +75,8 @@ def _understand(table: Table, header: list[str]) -> Columns:
 def _invented_header(table: Table) -> list[str]:
     """Names for a table with no header. Its first column of words is the label."""
     width = table.heading.width
-    filled = width - (table.strings(width - 1) == "").all()  # Rows may end in a separator.
+    # Rows may end in separators.
+    filled = next((at + 1 for at in reversed(range(width)) if (table.strings(at) != "").any()), 0)
     words = [at for at in range(width) if table.holds_text(at)]
     clock = [] if table.was_parsed(0) or not table.strings(0).str.contains(r"\d:\d").any() else [0]
     numeric = [at for at in range(filled) if at not in {*words, *clock}]

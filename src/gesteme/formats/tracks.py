@@ -14,7 +14,7 @@ from gesteme.motion import Event
 from gesteme.storage import PathLike
 
 TRACK_ENDINGS = (".eaf", ".txt", ".labels.txt", "_labels.txt")
-_AUDACITY = re.compile(r"(\d+(?:[.,]\d+)?)\t(\d+(?:[.,]\d+)?)(?:\t([^\t]*))?", re.ASCII)
+_AUDACITY = re.compile(r"(\d+(?:[.,]\d+)?)\t(\d+(?:[.,]\d+)?)(?:\t([^\t]*))?\t*", re.ASCII)
 _Mark = tuple[int | None, Event]
 
 
