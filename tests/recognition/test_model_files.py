@@ -38,3 +38,13 @@ def test_a_bare_hmm_is_not_a_model(tmp_path):
     gesteme.hmm.HMM([1], [[1]], gesteme.hmm.Gaussian([[0]], [[1]])).save(tmp_path / "bare")
     with pytest.raises(gesteme.GestemeError, match="holds a HMM, not a Model"):
         gesteme.load_model(tmp_path / "bare")
+
+
+@pytest.mark.parametrize(("whole", "damaged"), [(b'"up": "y"', b'"up": "q"'), (b'"left_wrist"', b"5")])
+def test_a_damaged_intake_is_refused_on_loading(from_trimmed, tmp_path, whole, damaged):
+    from_trimmed.save(tmp_path / "whole")
+    with zipfile.ZipFile(tmp_path / "whole") as source, zipfile.ZipFile(tmp_path / "copy", "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(whole, damaged if name == "contents.json" else whole, 1))
+    with pytest.raises(gesteme.GestemeError, match="is damaged"):
+        gesteme.load_model(tmp_path / "copy")

@@ -130,6 +130,8 @@ def load_model(path: storage.PathLike) -> Model:
 
 def _try_out(model: Model) -> None:
     """Run a few frames through every part, which finds any array of the wrong shape."""
+    if signals := model.intake.signals:
+        signals.door(None)(np.full((len(signals.names), signals.axes or 1), np.nan))
     frames = (
         np.random.default_rng(0)
         .uniform(0, 255, (3, *model.intake.shape))
