@@ -10,6 +10,7 @@ from formats import samples
 
 from gesteme.errors import GestemeError, GestemeWarning
 from gesteme.formats import is_dataset, load, load_dataset
+from gesteme.formats.files import assume, library_reading
 from gesteme.formats.tracks import elan_text
 from gesteme.motion import Event
 
@@ -98,3 +99,14 @@ def test_damaged_data_sets(write, tmp_path, name):
         write(name, damaged(DATASETS[name][name], seed))
         outcomes.add(check(load_dataset, path))
     assert False in outcomes
+
+
+def test_readings_that_overlap_as_in_threads_silence_no_note(tmp_path):
+    first, second = (library_reading(tmp_path, "C3D") for _ in range(2))
+    with warnings.catch_warnings(action="error"):
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        second.__exit__(None, None, None)
+        with pytest.raises(GestemeWarning):
+            assume(tmp_path, "a note")

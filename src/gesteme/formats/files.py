@@ -108,9 +108,10 @@ def entries(folder: Path) -> list[Path]:
 @contextmanager
 def library_reading(path: Path, kind: str) -> Iterator[None]:
     """Turn whatever a library raises on a damaged file into one clear error, and keep its warnings from the user."""
+    # Not catch_warnings: threads that overlap in it would leave one another's filters in place for good.
+    warnings.filterwarnings("ignore", module=r"(c3d|openpyxl|pympi)\b")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except GestemeError:
         raise
     except Exception as error:

@@ -32,6 +32,7 @@ _starting = threading.Lock()
 
 class _MediaPipeTracker(Tracker):
     def __init__(self, module: str, solution: str, **options: Any) -> None:
+        warnings.filterwarnings("ignore", "SymbolDatabase", module="google.protobuf")
         with _starting, _without_native_log():
             self._solution = getattr(getattr(_solutions(), module), solution)(
                 model_complexity=_BUNDLED_MODEL, **options
@@ -46,9 +47,7 @@ class _MediaPipeTracker(Tracker):
         """MediaPipe's result, and the picture's width in heights."""
         pixels = as_pixels(picture)
         rgb = np.dstack([pixels] * 3) if pixels.ndim == 2 else np.ascontiguousarray(pixels)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="google.protobuf")
-            return self._solution.process(rgb), pixels.shape[1] / pixels.shape[0]
+        return self._solution.process(rgb), pixels.shape[1] / pixels.shape[0]
 
 
 class BodyTracker(_MediaPipeTracker):
