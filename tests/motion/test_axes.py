@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from gesteme.motion import Recording
-from gesteme.motion.axes import UP_AXES, up_axis, upright
+from gesteme.motion.axes import up_axis, upright
 
 NAMES = ["left_hip", "right_hip", "left_shoulder", "right_shoulder", "nose", "left_ankle"]
 STANDING = np.array([[1, 0, 0], [-1, 0, 0], [2, 5, 0], [-2, 5, 0], [0, 7, 1], [1, -4, 0]], dtype=float)
 
 
-@pytest.mark.parametrize("up", UP_AXES)
+@pytest.mark.parametrize("up", ["x", "-x", "y", "-y", "z", "-z"])
 def test_any_axis_is_found_and_turned_without_mirroring(up):
     turn = upright(np.eye(3), up)
     assert np.linalg.det(turn) == pytest.approx(1)

@@ -27,7 +27,7 @@ def blobs(count=3, size=80, dimensions=5):
 
 
 def test_validity_by_hand():
-    assert validity(column(0, 2, 10, 13), column(0, 10)) == pytest.approx((4 + 9) / 4 / 100)
+    assert validity(np.array([0.0, 4, 0, 9]), column(0, 10)) == pytest.approx((4 + 9) / 4 / 100)
 
 
 def test_a_centre_is_the_frame_at_the_median_not_the_mean():

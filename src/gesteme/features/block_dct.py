@@ -11,7 +11,6 @@ from gesteme.features.step import Step
 HIGHEST_ORDER = 4
 """Coefficients with u + v up to this are kept: a triangle of 15."""
 _U, _V = np.nonzero(np.add.outer(*[np.arange(HIGHEST_ORDER + 1)] * 2) <= HIGHEST_ORDER)
-COEFFICIENTS = len(_U)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ import numpy as np
 from gesteme.arrays import Floats
 from gesteme.features.step import Step
 
-NAMES = ("centre_x", "centre_y", "spread_x", "spread_y", "shift_x", "shift_y", "intensity")
 _NOISE = 4.0  # grey levels
 # As if this much change lay in the middle of the crop, so that a still frame has a centre too.
 _RESTING = 0.02
@@ -15,7 +14,10 @@ _RESTING = 0.02
 
 @dataclass(frozen=True, eq=False)
 class MotionMoments(Step):
-    """From pairs of crops, the seven values in `NAMES`. Lengths are in sides of the crop, from its middle."""
+    """From pairs of crops, seven values: the change's centre, spread and shift, each in x and y, and its intensity.
+
+    Lengths are in sides of the crop, from its middle.
+    """
 
     @property
     def reach(self) -> tuple[int, int]:

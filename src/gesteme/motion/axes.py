@@ -14,7 +14,6 @@ _TURNS = {
     "x": [[0, -1, 0], [1, 0, 0], [0, 0, 1]],
     "-x": [[0, 1, 0], [-1, 0, 0], [0, 0, 1]],
 }
-UP_AXES = tuple(_TURNS)
 
 # From lower to upper joint, with a weight. The trunk outvotes the legs of someone who sits on the floor, but the legs
 # settle it for someone who stoops. The neck serves a webcam that sees no hips.

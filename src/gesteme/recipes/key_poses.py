@@ -17,9 +17,10 @@ class Clusters(NamedTuple):
     sizes: Integers
 
 
-def validity(frames: Floats, centres: Floats) -> float:
-    """The mean squared distance to the nearest centre, over the least between two centres. Lower is better."""
-    return _validity(squared_distances(frames, centres).min(axis=1), centres)
+def validity(squares: Floats, centres: Floats) -> float:
+    """The mean of the squared distances to the nearest centre, over the least between two centres. Lower is better."""
+    apart = float(pdist(centres, "sqeuclidean").min(initial=np.inf))
+    return float(squares.mean()) / apart if apart else np.inf
 
 
 def k_medians(
@@ -34,7 +35,7 @@ def k_medians(
     for left in reversed(range(iterations + 1)):
         squares = squared_distances(frames, frames[centres])
         nearest = squares.argmin(axis=1)
-        current = _validity(squares[np.arange(len(frames)), nearest], frames[centres])
+        current = validity(squares[np.arange(len(frames)), nearest], frames[centres])
         if not left or abs(current - previous) <= tolerance * current < np.inf:
             break
         previous = current
@@ -75,11 +76,6 @@ def key_poses(
         sizes.append(found.sizes)
     together = Clusters(np.concatenate(centres), np.concatenate(sizes))
     return merge_clusters(frames, together, size=size, threshold=threshold)
-
-
-def _validity(squares: Floats, centres: Floats) -> float:
-    apart = float(pdist(centres, "sqeuclidean").min(initial=np.inf))
-    return float(squares.mean()) / apart if apart else np.inf
 
 
 def _nearest_median(members: Floats) -> int:

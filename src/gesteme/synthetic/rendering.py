@@ -5,13 +5,11 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gesteme.motion import Recording
+from gesteme.motion.pictures import Pixels
 from gesteme.motion.roles import SIDES
 from gesteme.storage import PathLike, replacing
-
-Image = NDArray[np.uint8]
 
 _FOCAL_LENGTH = 0.98  # in picture heights
 _HORIZON = 0.56  # from the top, so that raised hands stay in the picture
@@ -54,7 +52,7 @@ _WARDROBE = {
 
 def render(
     recording: Recording, size: tuple[int, int] = (160, 120), *, clutter: bool = False, seed: int = 0
-) -> Iterator[Image]:
+) -> Iterator[Pixels]:
     """One `(height, width, 3)` RGB picture for each frame of a body in the sensor's metres.
 
     `size` is (width, height). `seed` chooses the clothes and, with `clutter`, a backdrop in place of black.
@@ -99,7 +97,7 @@ def write_video(
         container.mux(stream.encode())
 
 
-def _clutter(size: tuple[int, int], random: np.random.Generator) -> Image:
+def _clutter(size: tuple[int, int], random: np.random.Generator) -> Pixels:
     """A wall with boxes and poles of any colour in front of it."""
     width, height = size
     image = np.full((height, width, 3), random.integers(40, 160, 3), np.uint8)
