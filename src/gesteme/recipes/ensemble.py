@@ -44,6 +44,7 @@ def fit_ensemble(lesson: Lesson, features: Pipeline, pose: PoseColumns | None = 
     vectors = [features(example) for example in lesson.examples]
     summarizer = fit_summarizer(vectors, lesson.targets, lesson.intake.rate, pose)
     sketches = summarizer.sketches(vectors)
+    del vectors  # They are the largest thing held, and the regression needs the room.
     ridge = fit_class_ridge(summarizer.summaries(sketches), lesson.targets)
     return Ensemble(features, summarizer, ridge, _fit_chains(sketches, lesson.targets))
 
