@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from formats.samples import body
@@ -7,7 +9,8 @@ from gesteme.errors import GestemeError
 from gesteme.figures.files import save_figure
 from gesteme.figures.recording import recording_figure
 from gesteme.figures.skeleton import draw_pose
-from gesteme.motion import Recording, layout_of
+from gesteme.figures.timeline import timeline_figure
+from gesteme.motion import Event, Recording, layout_of
 from gesteme.motion.roles import BODY_ROLES
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -38,3 +41,9 @@ def test_odd_recordings_and_names_can_be_drawn(tmp_path, shape, value):
 def test_unknown_picture_format(tmp_path):
     with pytest.raises(GestemeError, match=r"\.png"):
         save_figure(recording_figure(Recording(body())), tmp_path / "a.csv")
+
+
+def test_a_timeline_of_any_label_and_file_name_is_a_sound_svg(tmp_path):
+    name = "caf\udce9.csv"
+    save_figure(timeline_figure({name: [Event("\x1b[31m<b>wave", 0, 1)]}, {name: 2}), tmp_path / "a.svg")
+    assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features.block_dct import BlockDCT
+from gesteme.figures.text import drawable
 from gesteme.model import Chooser, ClipLike
 from gesteme.model.class_models import lengthened
 from gesteme.model.pseudo_models import PseudoModels
@@ -34,7 +35,7 @@ def alignment_figure(model: Chooser, clip: ClipLike, label: Label | None = None)
     zoom = max(1, _ZOOMED_PIXELS // max(crop.height, crop.width))
     zoomed, boxes = type(crop)(crop.finder, zoom * crop.height, zoom * crop.width), crop.finder(frames)
     figure = Figure(figsize=(2.6 * (superstates[-1] + 1), 3.2), layout="constrained")
-    figure.suptitle(str(model.classes[target]), parse_math=False)
+    figure.suptitle(drawable(model.classes[target]), parse_math=False)
     for superstate, axes in enumerate(figure.subplots(1, superstates[-1] + 1, squeeze=False)[0]):
         owned = np.flatnonzero(superstates == superstate)
         middle = owned[len(owned) // 2]

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from gesteme.arrays import Floats
+from gesteme.figures.text import drawable
 from gesteme.motion import Recording
 
 _LABEL_GAP = 0.085
@@ -15,7 +16,7 @@ _LABEL_GAP = 0.085
 def feature_panels(features: Recording, groups: Mapping[str, Sequence[str]], title: str = "") -> Figure:
     """Named channels over time, with a panel for each group of names."""
     figure = Figure(figsize=(11, 0.8 + 1.5 * len(groups)), layout="constrained")
-    figure.suptitle(title, parse_math=False)
+    figure.suptitle(drawable(title), parse_math=False)
     panels = figure.subplots(len(groups), sharex=True, squeeze=False)[:, 0]
     for axes, (group, names) in zip(panels, groups.items(), strict=True):
         for name in names:

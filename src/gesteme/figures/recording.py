@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from gesteme.arrays import Floats
 from gesteme.figures.skeleton import draw_pose
+from gesteme.figures.text import drawable
 from gesteme.formats.vocabulary import axis_of
 from gesteme.motion import Recording
 from gesteme.motion.axes import up_axis, upright
@@ -22,7 +23,7 @@ def recording_figure(recording: Recording) -> Figure:
     parts = "points" if recording.has_points else "channels"
     facts = f"{len(recording.names)} {parts}, {len(recording)} frames, {recording.rate:.4g} a second"
     title = f"{Path(recording.source).name or 'recording'}: {facts}, {recording.missing_share:.0%} missing"
-    figure.suptitle(_plain(title), parse_math=False)
+    figure.suptitle(drawable(title), parse_math=False)
     return figure
 
 
@@ -93,12 +94,8 @@ def _draw_curves(axes: Axes, times: Floats, values: Floats, names: list[str]) ->
     step = 1 + len(times) // _POINTS_A_CURVE
     axes.set_prop_cycle(color=["#009e73", "#cc79a7", "#555555", "#e69f00", "#56b4e9", "#882255"])
     lines = axes.plot(times[::step], values[::step], linewidth=1.2, marker="." if len(times) < 30 else "")
-    labels = [_plain(name)[:40] for name in names[: len(lines)]]
+    labels = [drawable(name)[:40] for name in names[: len(lines)]]
     for text in axes.legend(lines, labels, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False).get_texts():
         text.set_parse_math(False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.margins(x=0.005)
-
-
-def _plain(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from matplotlib.figure import Figure
 
+from gesteme.figures.text import drawable
 from gesteme.motion import Event
 
 MAX_RECORDINGS = 24
@@ -23,8 +24,10 @@ def timeline_figure(events: Mapping[str, Sequence[Event]], durations: Mapping[st
         for lane, label in enumerate(lanes):
             spans = [(event.start, event.end - event.start) for event in events[source] if event.label == label]
             axes.broken_barh(spans, (lane - 0.35, 0.7), facecolor=f"C{labels.index(label)}", edgecolor="white")
-        axes.set_yticks(range(len(lanes)), [f"{label} ({found[label]})" for label in lanes], parse_math=False)
+        axes.set_yticks(range(len(lanes)), [f"{drawable(label)} ({found[label]})" for label in lanes], parse_math=False)
         axes.set(xlim=(0, durations[source]), ylim=(max(1, len(lanes)) - 0.5, -0.5), xlabel="seconds")
-        axes.set_title(PurePath(source).name + ("" if lanes else ": nothing found"), loc="left", parse_math=False)
+        axes.set_title(
+            drawable(PurePath(source).name) + ("" if lanes else ": nothing found"), loc="left", parse_math=False
+        )
         axes.spines[["top", "right"]].set_visible(False)
     return figure
