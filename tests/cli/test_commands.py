@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import sys
 
 import pytest
@@ -85,6 +86,11 @@ def test_any_label_can_be_printed_to_any_output(run, folder, monkeypatch):
 def test_running_out_of_memory_gets_one_line(run, monkeypatch):
     monkeypatch.setattr("gesteme.model.load_model", lambda path: bytearray(2**62))
     assert "not enough memory" in run("predict model.gesteme stop.csv", status=1)
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_any_work(run, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # Permissions would not bind root.
+    assert "its folder cannot be written" in run("train no-such-data -o new.gesteme", status=1)
 
 
 def test_repetitions_are_measured(run):

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+import os
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -49,6 +50,8 @@ def check_output(
         return
     if output.is_dir() or not output.absolute().parent.is_dir():
         raise GestemeError(f"{output}: must be a file in a folder that exists; choose another place")
+    if not os.access(output.resolve().parent, os.W_OK):
+        raise GestemeError(f"{output}: its folder cannot be written to; choose another place")
     if endings:
         checked_ending(output, *endings)
     exists = output.exists()
