@@ -170,7 +170,7 @@ def test_evaluate_refuses_bad_settings(folder, options, message):
 def test_no_command_overwrites_its_input(folder):
     recording = gesteme.load_dataset(folder)[0].source
     for arguments in (["evaluate", folder, "--report", recording], ["features", "laban", recording, "-o", recording]):
-        with pytest.raises(GestemeError, match="also an input|end the name with .html"):
+        with pytest.raises(GestemeError, match=r"also an input|end the name with \.html"):
             run(*arguments)
 
 

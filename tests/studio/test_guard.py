@@ -68,5 +68,5 @@ def test_a_missing_extra_says_how_to_get_it(folder, monkeypatch):
     from gesteme.cli import studio as command
 
     monkeypatch.setattr(command, "find_spec", lambda name: None)
-    with pytest.raises(GestemeError, match='studio extra.* -m pip install "fastapi.*"uvicorn'):
+    with pytest.raises(GestemeError, match=r'studio extra.* -m pip install "fastapi.*"uvicorn'):
         command.studio(folder)
