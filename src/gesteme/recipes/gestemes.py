@@ -33,6 +33,7 @@ CHAINS = {
 MAX_STACKED_VALUES = 1024
 MIXTURE_FLOOR = 1e-3
 MIXTURE_ITERATIONS = 5
+MOST_STACKS = 50_000
 
 
 @dataclass(eq=False, repr=False)
@@ -99,7 +100,7 @@ class Gestemes(Recipe):
         if self.features in ("poses", "velocity"):
             return () if self.features == "poses" else (WithVelocity(RATE),)
         stack = StackPoses(self.stack)
-        stacked = np.concatenate(each_clip(Pipeline((fill, stack)), poses))
+        stacked = np.concatenate(each_clip(Pipeline((fill, stack)), poses))[:: 1 + len(frames) // MOST_STACKS]
         stacked[np.isnan(stacked).any(axis=1)] = np.nan
         stacked = stacked[measured_rows(stacked)]
         if self.features == "pca":
