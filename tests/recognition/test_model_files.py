@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -23,6 +24,13 @@ def test_no_array_can_change_shape_unnoticed(from_trimmed, strangers, tmp_path):
             assert "damaged" in str(error).removeprefix(str(tmp_path / "damaged.gesteme"))  # noqa: PT017
         else:  # One crossbar fewer is still a sound model.
             assert model.predict(strangers).tolist() == strangers.labels.tolist()
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e9, 0])
+def test_impossible_durations_are_refused(from_trimmed, value):
+    spotter = from_trimmed.model_.spotter
+    with pytest.raises(gesteme.GestemeError, match="durations"):
+        replace(spotter, durations=np.full_like(spotter.durations, value))
 
 
 def test_loading_knows_every_part(python):

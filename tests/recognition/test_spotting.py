@@ -12,7 +12,9 @@ from gesteme.hmm import viterbi
 from gesteme.model.chains import chain, looped
 from gesteme.model.spotter import Search, Spotter
 from gesteme.motion import Excerpt
+from gesteme.recipes.lesson import Lesson
 from gesteme.recipes.repertoire import Repertoire
+from gesteme.recipes.sides import natural_mirror
 
 ROUTINE, TRUTH = synthetic.make_routine([*FEW_SIGNALS, "hoist", "hoist", "stop"])
 LABELS = [event.label for event in TRUTH]
@@ -172,7 +174,8 @@ def test_threads_may_share_a_model(from_trimmed):
 def test_the_search_ends_on_the_gesture_of_the_best_path(seed):
     graph = looped([chain(3, 6), chain(3, 6)], penalty=1.0)
     columns, owners = np.array([0, 1, 2, 3, 3, 4, 5, 6, 6]), np.array([-1, 0, 0, 0, 0, 1, 1, 1, 1])
-    spotter = Spotter(Pipeline(), graph, columns, owners, np.zeros(9), np.ones((2, 2)), np.zeros(2, bool), delay=1000)
+    unhurried = np.full((2, 2), 10.0)  # so that no duration is charged for
+    spotter = Spotter(Pipeline(), graph, columns, owners, np.zeros(9), unhurried, np.zeros(2, bool), delay=1000)
     table = 3 * np.random.default_rng(seed).normal(size=(60, 7))
     path = owners[viterbi(graph, table[:, columns])[0]]
     stop = np.flatnonzero(path >= 0)[-1] + 1
@@ -180,6 +183,37 @@ def test_the_search_ends_on_the_gesture_of_the_best_path(seed):
     search = Search(spotter)
     assert search.advance(table[:25]) + search.advance(table[25:]) == []
     assert search.finish()[-1][:3] == (path[first], first, stop)
+
+
+def test_a_gesture_that_drags_on_is_closed_without_waiting_for_background():
+    graph, columns, owners = looped([chain(2, 10)], penalty=1.0), np.array([0, 1, 2, 2]), np.array([-1, 0, 0, 0])
+    durations, progress = np.array([[np.log(10), 0.3]]), np.array([0, 0.25, 0.75, 1])
+    spotter = Spotter(Pipeline(), graph, columns, owners, progress, durations, np.zeros(1, bool), delay=1)
+    # Ten frames of gesture, then a rest that looks a little more like its end than like background.
+    table = np.repeat([[-8, 0, -8], [-8, -8, 0], [-0.5, -8, 0.0]], [5, 5, 90], axis=0)
+    [found] = Search(spotter).advance(table)
+    assert (found.first, found.stop) == (0, pytest.approx(11, abs=1))
+
+
+def test_only_gestures_without_a_side_are_learned_in_a_mirror_too():
+    data = synthetic.make_dataset(3, 2, ["emergency_stop", "hoist", "slew_left", "slew_right", "travel_to_me"])
+    classifier = (model := Recognizer().fit(data).model_).classifier
+    lesson = Lesson.of(data, data.labels, model.intake)
+    mirror = natural_mirror(lesson, [classifier.features(clip) for clip in lesson.examples], classifier.summarizer)
+    assert mirror.either_side.tolist() == [True, False, False, False, True]
+
+
+def test_the_other_arm_stays_background():
+    def routine(seed):
+        whole, events = synthetic.make_routine(["slew_left", "slew_right", "travel_to_me"] * 3, synthetic.Person(seed))
+        return whole, tuple(event for event in events if event.label != "slew_right")
+
+    clips, labels = [], []
+    for seed, (whole, rows) in enumerate(map(routine, range(1, 4))):
+        clips += [whole.cut(row.start, row.end, Excerpt(whole, row.start, row.end, rows, str(seed))) for row in rows]
+        labels += [row.label for row in rows]
+    found = Recognizer().fit(clips, labels).spot(routine(9)[0])
+    assert [event.label for event in found] == ["slew_left", "travel_to_me"] * 3
 
 
 def test_events_are_matched_one_to_one():

@@ -13,6 +13,9 @@ from gesteme.hmm import Graph, kernel, viterbi_step
 from gesteme.storage import Storable
 
 CONTINUATION_SECONDS = 0.3
+# The price of a gesture's duration, for each squared deviation from its class's usual one.
+_HASTE, _SLOWNESS = 2.0, 8.0
+_LOG_LONGEST = 30
 
 # What the best path into a state remembers: where its gesture under way began and how well it has fitted so far,
 # then the class, bounds and fit of the last gesture that it finished.
@@ -41,7 +44,7 @@ class Spotter(Storable):
     owners: Integers
     """Each state's class, or -1 for background."""
     progress: Floats
-    """How far through its gesture each state is. A state at 1 ends the gesture, and is charged for its duration."""
+    """How far through its gesture each state is. A state at 1 ends the gesture."""
     durations: Floats
     """`(classes, 2)` the mean and deviation of the logarithm of each class's length in frames."""
     open_ended: Flags
@@ -57,6 +60,13 @@ class Spotter(Storable):
         whole = whole and self.open_ended.shape == (len(self.durations),)
         if not (fitting and whole and -1 <= self.owners.min() <= self.owners.max() < len(self.durations)):
             raise GestemeError("the spotter's arrays do not fit its graph")
+        if not (np.abs(self.durations) < _LOG_LONGEST).all() or (self.durations[:, 1] <= 0).any():
+            raise GestemeError("the spotter's durations are impossible")
+
+    def support(self, candidate: Candidate, label: int) -> float:
+        """What the spotter's own opinion adds to the gate's evidence for a label."""
+        fit = candidate.fit / np.exp(self.durations[:, 0].mean())
+        return float(0.25 * np.log(np.clip(fit, 0.1, 8) / 2.2) - 0.1 * (candidate.target != label))
 
 
 class Search:
@@ -156,10 +166,15 @@ def _pass_tokens(
                     memory[_FIT] = memory[_FITTING]
                 memory[_BEGAN], memory[_FITTING] = t, 0.0
             memory[_FITTING] += rows[row, state] - rows[row, 0]
-            if owner >= 0 and progress[state] >= 1:
-                deviations = (np.log(t + 1 - memory[_BEGAN]) - durations[owner, 0]) / durations[owner, 1]
-                # People hesitate and hold poses, so only haste is charged in full.
-                scores[now, state] -= 2 * min(deviations, 1.0 if open_ended[owner] else 2.0) ** 2
+            if owner >= 0:
+                age, spread = t + 1 - memory[_BEGAN], durations[owner, 1]
+                deviations = (np.log(age) - durations[owner, 0]) / spread
+                if deviations < 0 and progress[state] >= 1:
+                    scores[now, state] -= _HASTE * deviations**2
+                # Slowness is charged as it accrues, or a path could put off paying by staying in its chain. People
+                # hesitate, so the charge stops.
+                elif 0 < deviations < 3 and not open_ended[owner]:
+                    scores[now, state] -= _SLOWNESS * 2 * deviations / (spread * age)
             if scores[now, state] > scores[now, leader]:
                 leader = state
         top = scores[now, leader]

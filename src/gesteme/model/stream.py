@@ -159,7 +159,7 @@ class _Stretch:
         labels, evidence = model.judge.verdicts(clips, model.gate)
         for candidate, label, strength in zip(candidates, labels.tolist(), evidence, strict=True):
             last = self._last
-            if strength + _support(candidate, label) <= self._threshold:
+            if strength + self._spotter.support(candidate, label) <= self._threshold:
                 continue
             if not self._continues(label, candidate.first, candidate.stop):
                 confidence = float(model.gate.confidence(strength))
@@ -180,8 +180,3 @@ class _Stretch:
         if target == last.target and self._spotter.open_ended[target]:
             return first - last.stop <= CONTINUATION_SECONDS * self._model.intake.rate
         return last.stop - first > 0.3 * min(stop - first, last.stop - last.first)
-
-
-def _support(candidate: Candidate, label: int) -> float:
-    """What the spotter's own opinion adds to the gate's evidence."""
-    return 0.1 * (min(candidate.fit / (candidate.stop - candidate.first), 6) - 3) - 0.1 * (candidate.target != label)

@@ -25,9 +25,10 @@ from gesteme.recipes.rehearsal import Rehearsal, at_another_speed
 from gesteme.recipes.rejection import GateTrainer, Summaries
 from gesteme.recipes.repertoire import Repertoire
 from gesteme.recipes.scouting import scout
+from gesteme.recipes.sides import natural_mirror
 from gesteme.recipes.spotting import SpotterTrainer
 
-_MOST_SCENE_FRAMES = 250_000
+_AMPLE_FRAMES, _MOST_SCENE_FRAMES = 60_000, 250_000
 _REHEARSED_FRAMES = 10_000, 60_000
 _SCOUT_STEPS = 300
 _STEPS = 1000
@@ -52,11 +53,12 @@ def fit_listening(lesson: Lesson, judge: Judge) -> Listening:
     )
     bones = getattr(summarizer.sketcher, "bones", None)
     repertoire = Repertoire(examples, lesson.targets, lesson.groups, len(people_in(lesson.excerpts)) > 1, rate, bones)
-    scenes = _scenes_with_background(lesson, judge, rng)
+    mirror = judge.mirror or natural_mirror(lesson, examples, summarizer)
+    scenes = _scenes_with_background(lesson, judge, mirror, rng)
     gates = GateTrainer(summarizer, repertoire, noise(lesson.examples, classifier.features, rng), scenes, rng)
     spotter, found = None, None
     if not classifier.features.needs_whole_clip:
-        performed = _on_both_sides(repertoire, lesson, judge).with_stills_held(rng)
+        performed = _on_both_sides(repertoire, lesson, classifier, mirror).with_stills_held(rng)
         open_ended = performed.open_ended & ~_repeated_at_once(lesson.scenes, repertoire)
         spotter, found = _fit_spotter(classifier, performed, open_ended, scenes, gates, rng)
     gate, held_out = gates.fit(found)
@@ -91,31 +93,38 @@ def _fit_spotter(
     return trainer.fit(scenes + rehearsed, _STEPS, rng), found
 
 
-def _scenes_with_background(lesson: Lesson, judge: Judge, rng: np.random.Generator) -> list[Scene]:
+def _scenes_with_background(
+    lesson: Lesson, judge: Judge, mirror: Mirror | None, rng: np.random.Generator
+) -> list[Scene]:
     """As the classifier's vectors, and only a sample of them if they are very many."""
+    given = [lesson.scenes[number] for number in rng.permutation(len(lesson.scenes))]
+    given = [scene for scene in given if (scene.targets == NOTHING).any()]
+    # Unless either side counts, images only make up for a lack of recordings.
+    mirror = mirror if judge.mirror or sum(len(scene.frames) for scene in given) < _AMPLE_FRAMES else None
     scenes: list[Scene] = []
     frames = 0
-    for number in rng.permutation(len(lesson.scenes)):
-        scene = lesson.scenes[number]
-        if frames < _MOST_SCENE_FRAMES and (scene.targets == NOTHING).any():
-            for seen in [scene, _mirrored(scene, judge.mirror)] if judge.mirror else [scene]:
+    for scene in given:
+        if frames < _MOST_SCENE_FRAMES:
+            # A clip given as background may well be a gesture done on the wrong side.
+            twice = scene.spans or judge.mirror
+            for seen in [scene, _mirrored(scene, mirror)] if mirror and twice else [scene]:
                 scenes.append(seen._replace(frames=np.nan_to_num(judge.classifier.features(seen.frames))))
                 frames += len(seen.frames)
     return scenes
 
 
 def _mirrored(scene: Scene, mirror: Mirror) -> Scene:
-    """A gesture whose image is another class teaches nothing in a mirror."""
+    """A gesture whose side matters teaches nothing in a mirror."""
     targets = np.where(np.isin(scene.targets, np.flatnonzero(~mirror.either_side)), WITHHELD, scene.targets)
     spans = tuple(span for span in scene.spans if mirror.either_side[span.target])
     return Scene(mirror(scene.frames), targets, spans, scene.group)
 
 
-def _on_both_sides(repertoire: Repertoire, lesson: Lesson, judge: Judge) -> Repertoire:
-    if judge.mirror is None:
+def _on_both_sides(repertoire: Repertoire, lesson: Lesson, classifier: Classifier, mirror: Mirror | None) -> Repertoire:
+    if mirror is None:
         return repertoire
-    numbers = np.flatnonzero(judge.mirror.either_side[lesson.targets])
-    images = [np.nan_to_num(judge.classifier.features(judge.mirror(lesson.examples[number]))) for number in numbers]
+    numbers = np.flatnonzero(mirror.either_side[lesson.targets])
+    images = [np.nan_to_num(classifier.features(mirror(lesson.examples[number]))) for number in numbers]
     targets, groups = (np.concatenate([values, values[numbers]]) for values in (lesson.targets, lesson.groups))
     return replace(repertoire, examples=repertoire.examples + images, targets=targets, groups=groups)
 

@@ -81,7 +81,7 @@ class Repertoire:
         A longer example of these holds more movement, where a longer example of any other class is merely slower;
         and since their numbers of cycles differ, they do not line up when brought to one length.
         """
-        return np.asarray(self.held | [_grows_with_time(paths) and _likeness(paths) < _ALIKE for paths in self._paths])
+        return np.asarray(self.held | [_grows_with_time(paths) and not _line_up(paths) for paths in self._paths])
 
     @cached_property
     def _paths(self) -> list[list[Floats]]:
@@ -103,8 +103,12 @@ def _grows_with_time(paths: list[Floats]) -> bool:
     return bool(line.slope - line.stderr > 0.7)
 
 
-def _likeness(paths: list[Floats]) -> float:
-    """The mean correlation of two paths that are brought to one length."""
+def likeness(shapes: Floats) -> float:
+    """The mean product of two of these, over the mean square of one: 1 if all are the same, and 0 if unrelated."""
+    return float(((shapes.sum(axis=0) ** 2).sum() / ((shapes**2).sum() or 1) - 1) / (len(shapes) - 1))
+
+
+def _line_up(paths: list[Floats]) -> bool:
+    """Whether the paths are alike when brought to one length."""
     shapes = np.array([path[np.linspace(0, len(path) - 1, 16).astype(int)] for path in paths])
-    shapes -= shapes.mean(axis=1, keepdims=True)
-    return float(((shapes.sum(axis=0) ** 2).sum() / ((shapes**2).sum() or 1) - 1) / (len(paths) - 1))
+    return likeness(shapes - shapes.mean(axis=1, keepdims=True)) >= _ALIKE

@@ -3,7 +3,9 @@
 It finds the very false alarms that the gate must learn to refuse, and the repetitions that nobody labelled.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -71,7 +73,9 @@ def _plainly_gestures(gates: GateTrainer, found: Summaries, labels: Integers, su
 
 def _truth_of(candidate: Candidate, scene: Scene) -> int:
     """The class of the gesture that a candidate covers, NOTHING if it is background, or WITHHELD if it is neither."""
-    for span in scene.spans:
+    # Only a span that starts this near can cover more than half of their union.
+    at = partial(bisect_left, scene.spans, key=lambda span: span.first)
+    for span in scene.spans[at(2 * candidate.first - candidate.stop) : at(candidate.stop)]:
         shared = min(span.stop, candidate.stop) - max(span.first, candidate.first)
         if shared > 0.5 * (max(span.stop, candidate.stop) - min(span.first, candidate.first)):
             return span.target

@@ -1,5 +1,6 @@
-"""Teaching a model that either side counts."""
+"""Which gestures may be done on either side, because the user says so or because the examples show it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,19 @@ import numpy as np
 from gesteme.arrays import Floats, Integers
 from gesteme.errors import GestemeError
 from gesteme.features.filling import FillFromOthers
+from gesteme.features.summary import Summarizer
 from gesteme.model import SignalIntake
 from gesteme.model.mirror import Mirror
 from gesteme.recipes.ensemble import PoseColumns, fit_summarizer
 from gesteme.recipes.lesson import Lesson
+from gesteme.recipes.repertoire import likeness
 from gesteme.recipes.skeleton import fit_pose, opposite_points
 
 # Two classes are each other's image if a mirror brings them this much closer, in squared distance.
 _IMAGES = 0.5
+# A class has no side if what a mirror would change in its examples is no more alike than this, as a correlation.
+_SIDELESS = 0.13
+_EXAMPLES = 3, 30
 
 
 def on_one_side(lesson: Lesson) -> tuple[Lesson, Mirror]:
@@ -43,6 +49,20 @@ def on_one_side(lesson: Lesson) -> tuple[Lesson, Mirror]:
     turned = (sides < 0) & either_side[lesson.targets]
     examples = [mirror(example) if turn else example for example, turn in zip(lesson.examples, turned, strict=True)]
     return replace(lesson, examples=examples), replace(mirror, either_side=either_side)
+
+
+def natural_mirror(lesson: Lesson, vectors: Sequence[Floats], summarizer: Summarizer) -> Mirror | None:
+    """For the classes that have no side, such as a squat, whose images are as good as more examples."""
+    if not summarizer.odd.any() or not isinstance(lesson.intake, SignalIntake):
+        return None
+
+    def sideless(rows: list[int]) -> bool:
+        some = [vectors[row] for row in rows[:: 1 + len(rows) // _EXAMPLES[1]]]
+        odd = summarizer.summaries(summarizer.sketches(some))[:, summarizer.mirror_signs < 0]
+        return len(odd) >= _EXAMPLES[0] and likeness(odd) < _SIDELESS
+
+    either_side = np.array([sideless(lesson.of_class(target)) for target in range(len(lesson.classes))])
+    return Mirror(opposite_points(lesson.intake.wanted), either_side) if either_side.any() else None
 
 
 def _summaries(clips: list[Floats], targets: Integers, intake: SignalIntake) -> Floats:

@@ -18,8 +18,10 @@ from gesteme.recipes.repertoire import Repertoire
 _DELAY_SECONDS = 0.1
 _LAG_SECONDS = (0.13, 0.27, 0.53, 1.07, 2.0, 4.0)
 _STATE_SECONDS = 0.2
-_STATES = 3, 10
-_PENALTY = 16.0
+_STATES = 3, 15
+_PENALTY = 4.0
+# The rest just after a gesture looks much like its end. Unless it is stressed, events end and arrive late.
+_AFTERMATH_SECONDS, _AFTERMATH_STRESS = 0.5, 13.0
 _LEAST_DEVIATION = 0.25
 _STILL_AXES, _MOVING_AXES = 32, 20
 _MOST_FRAMES = 120_000
@@ -43,17 +45,20 @@ class SpotterTrainer:
     def fit(self, scenes: Sequence[Scene], steps: int, rng: np.random.Generator) -> Spotter:
         """`scenes` hold the classifier's vectors."""
         share = _MOST_FRAMES / sum(len(scene.frames) for scene in scenes)
-        inputs, states = [], []
+        inputs, states, stresses = [], [], []
         for scene in scenes:
             columns = self._columns_of(scene)
             kept = (columns >= 0) & (rng.random(len(columns)) < share)
             inputs.append(self._context(scene.frames)[kept])
             states.append(columns[kept])
+            stresses.append(self._stress_of(scene)[kept])
         frames = np.concatenate(inputs)
         mean, spread = frames.mean(axis=0), self._block_spreads(frames[::4])
         frames -= mean
         frames /= spread
-        network = fit_network(frames, np.concatenate(states), 1 + self._sizes.sum(), steps, rng)
+        network = fit_network(
+            frames, np.concatenate(states), np.concatenate(stresses), 1 + self._sizes.sum(), steps, rng
+        )
         matrix = network.hidden.matrix / spread[:, None]
         return self._spotter(NetworkScores(Affine(matrix, network.hidden.offset - mean @ matrix), network.output))
 
@@ -65,6 +70,12 @@ class SpotterTrainer:
                 stop - first
             )
         return columns
+
+    def _stress_of(self, scene: Scene) -> Floats:
+        stress = np.ones(len(scene.targets))
+        for span in scene.spans:
+            stress[span.stop : span.stop + round(_AFTERMATH_SECONDS * self._rate)] = _AFTERMATH_STRESS
+        return np.where(scene.targets == NOTHING, stress, 1)
 
     def _block_spreads(self, frames: Floats) -> Floats:
         """One spread for the pose and one for each lag, so that minor directions stay minor."""
