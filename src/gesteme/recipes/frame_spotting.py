@@ -9,13 +9,14 @@ from gesteme.hmm import Gaussian, Graph
 from gesteme.model.class_states import ClassStates
 from gesteme.model.spotter import Spotter
 from gesteme.recipes.class_states import state_gaussians
+from gesteme.recipes.repertoire import Repertoire
 
 _STAY = 0.99
 _RIDGE = 0.03
 _DELAY_SECONDS = 0.4
 
 
-def frame_label_spotter(classifier: ClassStates, background: Floats, rate: float) -> Spotter:
+def frame_label_spotter(classifier: ClassStates, background: Floats, repertoire: Repertoire) -> Spotter:
     """`background` frames give the background state, if the classifier learned none."""
     emission, count = classifier.hmm.emission, classifier.classes
     assert isinstance(emission, Gaussian)
@@ -30,15 +31,15 @@ def frame_label_spotter(classifier: ClassStates, background: Floats, rate: float
     graph = Graph(np.where(np.arange(count + 1), weights[1], 0.0), sources, targets, weights)
     owners = np.arange(-1, count)
     scoring = Pipeline((EmissionScores(emission, classifier.weight),))
-    # With no states in between, nothing is known of progress or duration, and repetitions run together.
-    durations, open_ended = np.tile([0.0, np.inf], (count, 1)), np.ones(count, bool)
+    # With no states in between, nothing is known of progress, and repetitions run together.
+    open_ended = np.ones(count, bool)
     return Spotter(
         scoring,
         graph,
         owners % (count + 1),
         owners,
         np.zeros(count + 1),
-        durations,
+        repertoire.durations,
         open_ended,
-        round(_DELAY_SECONDS * rate),
+        round(_DELAY_SECONDS * repertoire.rate),
     )

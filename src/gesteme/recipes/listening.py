@@ -82,7 +82,7 @@ def _fit_spotter(
     rehearsal = Rehearsal(repertoire, open_ended, rng)
     if isinstance(classifier, ClassStates):
         pauses = [scene.frames[scene.targets == NOTHING] for scene in rehearsal.scenes(_REHEARSED_FRAMES[0])]
-        return frame_label_spotter(classifier, np.concatenate(pauses), repertoire.rate), None
+        return frame_label_spotter(classifier, np.concatenate(pauses), repertoire), None
     trainer, rehearsed, found = SpotterTrainer(repertoire, open_ended), rehearsal.scenes(amount), None
     if scenes:
         scenes, found = scout(scenes, trainer.fit(rehearsed, _SCOUT_STEPS, rng), gates, rng)

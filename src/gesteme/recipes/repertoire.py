@@ -13,6 +13,7 @@ from gesteme.features.history import trailing_mean
 _HELD_POSE, _HELD_CHANNELS = 0.2, 0.1
 _ALIKE = 0.35
 _SAMPLE = 60
+_LEAST_DEVIATION = 0.25
 _USUAL_JITTER = 0.03
 
 
@@ -41,6 +42,12 @@ class Repertoire:
         """For each class, its examples' numbers of frames."""
         lengths = np.array([len(example) for example in self.examples])
         return [lengths[self.targets == target] for target in range(self.classes)]
+
+    @cached_property
+    def durations(self) -> Floats:
+        """`(classes, 2)` the mean and deviation of the logarithm of those lengths, wider where examples are few."""
+        logs = map(np.log, self.lengths)
+        return np.array([[each.mean(), each.std() + _LEAST_DEVIATION + 0.3 / len(each)] for each in logs])
 
     @cached_property
     def sample(self) -> Floats:

@@ -22,7 +22,6 @@ _STATES = 3, 15
 _PENALTY = 4.0
 # The rest just after a gesture looks much like its end. Unless it is stressed, events end and arrive late.
 _AFTERMATH_SECONDS, _AFTERMATH_STRESS = 0.5, 13.0
-_LEAST_DEVIATION = 0.25
 _STILL_AXES, _MOVING_AXES = 32, 20
 _MOST_FRAMES = 120_000
 
@@ -32,6 +31,7 @@ class SpotterTrainer:
 
     def __init__(self, repertoire: Repertoire, open_ended: Flags) -> None:
         self._rate, self._lengths, self._open_ended = repertoire.rate, repertoire.lengths, open_ended
+        self._durations = repertoire.durations
         seconds = np.array([np.median(lengths) for lengths in self._lengths]) / self._rate
         self._sizes = np.clip(np.round(seconds / _STATE_SECONDS), *_STATES).astype(int)
         self._first_columns = 1 + np.cumsum(self._sizes) - self._sizes
@@ -93,10 +93,7 @@ class SpotterTrainer:
             columns += [*range(first, first + size), first + size - 1]
             owners += [target] * (size + 1)
             progress += [*((np.arange(size) + 0.5) / size), 1.0]
-        durations = np.array(
-            [[np.log(each).mean(), np.log(each).std() + _LEAST_DEVIATION + 0.3 / len(each)] for each in self._lengths]
-        )
-        arrays = np.array(columns), np.array(owners), np.array(progress), durations, self._open_ended
+        arrays = np.array(columns), np.array(owners), np.array(progress), self._durations, self._open_ended
         return Spotter(self._context.then(network), graph, *arrays, max(1, int(_DELAY_SECONDS * self._rate)))
 
 
