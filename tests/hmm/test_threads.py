@@ -3,6 +3,7 @@ import pickle
 import threading
 import tracemalloc
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hmm.oracle import same
 from numpy.testing import assert_array_equal
 from threadpoolctl import threadpool_info
 
-from gesteme.hmm import map_blocks, set_threads, stream_blocks, train
+from gesteme.hmm import map_blocks, set_threads, single_threaded_blas, stream_blocks, train
 
 
 @pytest.fixture(autouse=True)
@@ -57,13 +58,14 @@ def test_blocks_are_drawn_only_a_few_ahead():
     assert next(blocks) < 20
 
 
-def test_blas_has_one_thread_inside_and_its_own_afterwards():
-    def counts(_=None):
-        return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
+def blas_threads(_=None):
+    return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
 
-    before = counts()
-    assert map_blocks(counts, range(2)) == [[1] * len(before)] * 2
-    assert counts() == before
+
+def test_blas_has_one_thread_inside_and_its_own_afterwards():
+    before = blas_threads()
+    assert map_blocks(blas_threads, range(2)) == [[1] * len(before)] * 2
+    assert blas_threads() == before
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork on this system")
@@ -102,3 +104,15 @@ def test_memory_does_not_grow_with_data_that_loads_on_demand():
     tracemalloc.stop()
     assert peak < len(data) * data[0].nbytes / 3
     assert data.readers == {threading.get_ident()}
+
+
+def test_blas_may_be_held_by_one_thread_and_freed_by_another():
+    before = blas_threads()
+    with single_threaded_blas():
+        pass
+    holding = single_threaded_blas()
+    with ThreadPoolExecutor(1) as other:
+        other.submit(holding.__enter__).result()
+        inside = blas_threads()
+        holding.__exit__(None, None, None)
+        assert (inside, blas_threads()) == ([1] * len(before), before)

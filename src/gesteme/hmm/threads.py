@@ -139,6 +139,7 @@ def single_threaded_blas() -> Iterator[None]:
     with _pool.lock:
         if not _pool.blas_users:
             _pool.blas_limit = _blas_libraries("scipy.linalg" in sys.modules).limit(limits=1)
+            _let_any_thread_set_blas()
         _pool.blas_users += 1
     try:
         yield
@@ -147,6 +148,14 @@ def single_threaded_blas() -> Iterator[None]:
             _pool.blas_users = max(_pool.blas_users - 1, 0)
             if not _pool.blas_users and _pool.blas_limit is not None:
                 _pool.blas_limit.restore_original_limits()
+                _let_any_thread_set_blas()
+
+
+def _let_any_thread_set_blas() -> None:
+    """Once a thread has set a limit, threadpoolctl silently ignores all others until that one lets go."""
+    from threadpoolctl import OpenBLASController
+
+    OpenBLASController.clear_controlling_thread()
 
 
 @lru_cache(maxsize=1)
