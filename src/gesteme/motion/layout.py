@@ -66,6 +66,7 @@ class Layout:
         return np.stack(joints, axis=1)
 
 
+@lru_cache(maxsize=4096)
 def _letters(name: str) -> str:
     """What is left of a name without case, spacing and punctuation."""
     return plain_name(name).replace("_", "") or name
