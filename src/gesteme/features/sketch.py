@@ -1,5 +1,6 @@
 """A whole clip as a fixed number of frames, whatever its speed and whatever stillness surrounds it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ import numpy as np
 
 from gesteme.arrays import Floats
 from gesteme.features.geometry import length
-from gesteme.features.history import trailing_mean
+from gesteme.hmm import kernel
 from gesteme.motion.resampling import resample
 from gesteme.storage import Storable
 
@@ -42,17 +43,12 @@ class Sketcher(Storable, ABC):
 
     def _retimed(self, values: Floats, watched: Floats) -> Floats:
         window = max(1, round(_SMOOTHING_SECONDS * self.rate))
-        padded = np.concatenate([watched[[0] * (window // 2)], watched, watched[[-1] * ((window - 1) // 2)]])
-        smooth = trailing_mean(padded, window)[window - 1 :]
-        margin = round(_MARGIN_SECONDS * self.rate)
-        first, stop = max(0, _departure(smooth) - margin), len(smooth) - max(0, _departure(smooth[::-1]) - margin)
-        if stop - first > 3:
-            values, smooth = values[first:stop], smooth[first:stop]
-        if len(values) == 1:
+        smooth, pace = np.zeros(watched.shape), np.zeros(len(watched))
+        _smooth(np.array(watched, np.float64, order="C"), window, smooth)
+        first, stop = _pace(smooth, round(_MARGIN_SECONDS * self.rate), pace)
+        if stop - first == 1:
             return values.repeat(FRAMES, axis=0)
-        steps = length(smooth[1:] - smooth[:-1])
-        pace = np.concatenate([[0], np.cumsum(_BY_PATH * steps / (steps.mean() or 1) + 1 - _BY_PATH)])
-        return resample(values, pace / pace[-1], FRAMES)[:FRAMES]
+        return resample(values[first:stop], pace[first:stop], FRAMES)[:FRAMES]
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,13 +114,63 @@ def _seen(vectors: Floats) -> Floats:
     return np.nan_to_num(vectors[seen] if seen.any() else vectors[:1])
 
 
-def _departure(path: Floats) -> int:
-    distances = length(path - path[0])
-    return int(np.argmax(distances >= _STILL * distances.max()))
+@kernel
+def _smooth(path: Floats, window: int, smooth: Floats) -> None:
+    """`smooth`, given as zeros, takes the centred moving mean of the path with its ends held."""
+    last, behind = len(path) - 1, window // 2
+    for offset in range(window):
+        for column in range(path.shape[1]):
+            smooth[0, column] += path[min(max(offset - behind, 0), last), column] / window
+    for t in range(1, len(path)):
+        coming, going = min(t - behind + window - 1, last), max(t - behind - 1, 0)
+        for column in range(path.shape[1]):
+            smooth[t, column] = smooth[t - 1, column] + (path[coming, column] - path[going, column]) / window
+
+
+@kernel
+def _distance(path: Floats, one: int, other: int) -> float:
+    total = 0.0
+    for column in range(path.shape[1]):
+        total += (path[one, column] - path[other, column]) ** 2
+    return math.sqrt(total)
+
+
+@kernel
+def _still_frames(path: Floats, end: int, direction: int) -> int:
+    """How long the path stays near the frame at one of its ends."""
+    farthest = 0.0
+    for t in range(len(path)):
+        farthest = max(farthest, _distance(path, t, end))
+    for count in range(len(path)):
+        if _distance(path, end + direction * count, end) >= _STILL * farthest:
+            return count
+    return 0
+
+
+@kernel
+def _pace(path: Floats, margin: int, pace: Floats) -> tuple[int, int]:
+    """The first and stop of the frames that move. `pace`, given as zeros, takes how far through them each is."""
+    first = max(0, _still_frames(path, 0, 1) - margin)
+    stop = len(path) - max(0, _still_frames(path, len(path) - 1, -1) - margin)
+    if stop - first <= 3:
+        first, stop = 0, len(path)
+    for t in range(first + 1, stop):
+        pace[t] = pace[t - 1] + _distance(path, t, t - 1)
+    travelled = pace[stop - 1]
+    for t in range(first + 1, stop):
+        by_clock = (t - first) / (stop - 1 - first)
+        pace[t] = by_clock + _BY_PATH * (pace[t] / travelled - by_clock) if travelled > 0 else by_clock
+    return first, stop
 
 
 def _slope(values: Floats) -> Floats:
-    return np.gradient(values, axis=-2) if values.shape[-2] > 1 else np.zeros_like(values)
+    """As `np.gradient` along the frames, which takes several times as long on one clip."""
+    slope = np.zeros_like(values)
+    if values.shape[-2] > 1:
+        slope[..., 1:-1, :] = (values[..., 2:, :] - values[..., :-2, :]) / 2
+        slope[..., 0, :] = values[..., 1, :] - values[..., 0, :]
+        slope[..., -1, :] = values[..., -1, :] - values[..., -2, :]
+    return slope
 
 
 def _centred(values: Floats) -> Floats:

@@ -13,6 +13,7 @@ from gesteme.hmm import map_blocks
 from gesteme.storage import Storable
 
 BLOCK_CLIPS = 64
+_CLOCK = np.linspace(-1, 1, FRAMES)
 _WINDOWS = np.arange(FRAMES // 2) + np.array([0, FRAMES // 4, FRAMES // 2])[:, None]
 _FLOOR = 0.03
 # What changes sign in a mirror counts this much, so a class is still found when someone does it on the other side.
@@ -68,7 +69,7 @@ class Summarizer(Storable):
     def _logarithms(self, sketches: Floats) -> Floats:
         # A constant and a clock let the moments hold the mean and the trend as well.
         timed = np.ones((len(sketches), FRAMES, sketches.shape[2] + 2))
-        timed[..., :-2], timed[..., -1] = sketches, np.linspace(-1, 1, FRAMES)
+        timed[..., :-2], timed[..., -1] = sketches, _CLOCK
         frames = timed[:, _WINDOWS] / np.sqrt(_WINDOWS.shape[1])
         # The small frames-by-frames matrix has the same nonzero eigenvalues as the large one of moments.
         values, vectors = np.linalg.eigh(frames @ frames.swapaxes(2, 3))

@@ -55,9 +55,12 @@ def _bones(recording: Recording, ends: tuple[str, str], stride: int) -> Floats:
     if not (recording.has_points and recording.layout.has(*ends)):
         return np.zeros((0, 3))
     joints = upright(recording.layout.pick(recording.values[::stride], ends), "y")
-    bones = (joints[:, 1] - joints[:, 0]) * (_MEDIAPIPE_SCALE if recording.layout.has("mouth_left") else 1)
-    lengths = np.linalg.norm(bones, axis=1)
-    return np.asarray(bones[lengths > 0] / lengths[lengths > 0, None])
+    bones = joints[:, 1] - joints[:, 0]
+    if recording.layout.has("mouth_left"):
+        bones = bones * _MEDIAPIPE_SCALE
+    lengths = np.sqrt((bones * bones).sum(axis=1))
+    seen = lengths > 0
+    return np.asarray(bones.compress(seen, axis=0) / lengths[seen][:, None])
 
 
 def upright(points: Floats, up: str) -> Floats:

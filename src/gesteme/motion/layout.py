@@ -59,10 +59,13 @@ class Layout:
 
     def pick(self, values: Floats, wanted: Sequence[str]) -> Floats:
         """From `(frames, points, axes)`, the `(frames, len(wanted), axes)` positions of these roles or names."""
-        lacking = [name for name in wanted if not self.has(name)]
+        found = [self.sources(name) for name in wanted]
+        lacking = [name for name, sources in zip(wanted, found, strict=True) if not sources]
         if lacking:
             raise GestemeError(f"no point is {', '.join(lacking)}; track these joints, or name their columns so")
-        joints = [sum(weight * values[:, point] for point, weight in self.sources(name).items()) for name in wanted]
+        if all(len(sources) == 1 for sources in found):
+            return values.take([point for sources in found for point in sources], axis=1)
+        joints = [sum(weight * values[:, point] for point, weight in sources.items()) for sources in found]
         return np.stack(joints, axis=1)
 
 
