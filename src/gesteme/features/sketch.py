@@ -32,7 +32,7 @@ class Sketcher(Storable, ABC):
         return self._blocks(self._stacked(clips))
 
     def _stacked(self, clips: Sequence[Floats]) -> Floats:
-        return np.stack([self._retimed(*self._prepared(_seen(clip))) for clip in clips])
+        return np.array([self._retimed(*self._prepared(_seen(clip))) for clip in clips])
 
     @abstractmethod
     def _prepared(self, vectors: Floats) -> tuple[Floats, Floats]:
@@ -64,14 +64,14 @@ class PoseSketcher(Sketcher):
         return _slope(self._stacked(clips)[..., 3 * self.bones :])
 
     def _prepared(self, vectors: Floats) -> tuple[Floats, Floats]:
-        values = np.concatenate([vectors[:, :-3], np.cumsum(vectors[:, -3:], axis=0)], axis=1)
+        values = vectors.copy()
+        values[:, -3:] = vectors[:, -3:].cumsum(axis=0)
         return values, values[:, 3 * self.bones :]
 
     def _blocks(self, retimed: Floats) -> list[Floats]:
-        velocities = _slope(retimed[..., 3 * self.bones :]).reshape(len(retimed), FRAMES, -1, 3) / self.speed
-        # Slow joints say as much as fast ones about which gesture it is.
-        eased = velocities / np.sqrt(length(velocities)[..., None] + 0.3)
-        return [retimed[..., : 3 * self.bones], eased.reshape(len(retimed), FRAMES, -1), _centred(retimed[..., -3:])]
+        velocities = _slope(retimed[..., 3 * self.bones :]) / self.speed
+        _ease(velocities.reshape(-1, 3))
+        return [retimed[..., : 3 * self.bones], velocities, _centred(retimed[..., -3:])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,9 +163,18 @@ def _pace(path: Floats, margin: int, pace: Floats) -> tuple[int, int]:
     return first, stop
 
 
+@kernel
+def _ease(velocities: Floats) -> None:
+    """Slow joints say as much as fast ones about which gesture it is."""
+    for row in range(len(velocities)):
+        speed = math.sqrt(velocities[row, 0] ** 2 + velocities[row, 1] ** 2 + velocities[row, 2] ** 2)
+        for axis in range(3):
+            velocities[row, axis] /= math.sqrt(speed + 0.3)
+
+
 def _slope(values: Floats) -> Floats:
     """As `np.gradient` along the frames, which takes several times as long on one clip."""
-    slope = np.zeros_like(values)
+    slope = np.zeros(values.shape, values.dtype)
     if values.shape[-2] > 1:
         slope[..., 1:-1, :] = (values[..., 2:, :] - values[..., :-2, :]) / 2
         slope[..., 0, :] = values[..., 1, :] - values[..., 0, :]
@@ -174,5 +183,5 @@ def _slope(values: Floats) -> Floats:
 
 
 def _centred(values: Floats) -> Floats:
-    centred: Floats = values - values.mean(axis=1, keepdims=True)
+    centred: Floats = values - values.sum(axis=1, keepdims=True) / values.shape[1]
     return centred

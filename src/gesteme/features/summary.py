@@ -70,7 +70,7 @@ class Summarizer(Storable):
         # A constant and a clock let the moments hold the mean and the trend as well.
         timed = np.ones((len(sketches), FRAMES, sketches.shape[2] + 2))
         timed[..., :-2], timed[..., -1] = sketches, _CLOCK
-        frames = timed[:, _WINDOWS] / np.sqrt(_WINDOWS.shape[1])
+        frames = timed.take(_WINDOWS, axis=1) / _WINDOWS.shape[1] ** 0.5
         # The small frames-by-frames matrix has the same nonzero eigenvalues as the large one of moments.
         values, vectors = np.linalg.eigh(frames @ frames.swapaxes(2, 3))
         values = np.maximum(values, 1e-9)

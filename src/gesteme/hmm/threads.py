@@ -68,7 +68,7 @@ class _Pool:
         self.queue: SimpleQueue[_Task[Any] | None] = SimpleQueue()
         self.workers = 0
         self.blas_users = 0
-        self.blas_limit: Any = None
+        self.blas_threads: list[tuple[Any, int]] = []
 
     def resize(self, workers: int) -> None:
         with self.lock:
@@ -138,24 +138,25 @@ def single_threaded_blas() -> Iterator[None]:
     """BLAS's own threads would compete with ours, and their number changes the last digits of a result."""
     with _pool.lock:
         if not _pool.blas_users:
-            _pool.blas_limit = _blas_libraries("scipy.linalg" in sys.modules).limit(limits=1)
-            _let_any_thread_set_blas()
+            libraries = _blas_libraries("scipy.linalg" in sys.modules)
+            _pool.blas_threads = [(library, library.num_threads) for library in libraries]
+            _set_blas_threads((library, 1) for library in libraries)
         _pool.blas_users += 1
     try:
         yield
     finally:
         with _pool.lock:
             _pool.blas_users = max(_pool.blas_users - 1, 0)
-            if not _pool.blas_users and _pool.blas_limit is not None:
-                _pool.blas_limit.restore_original_limits()
-                _let_any_thread_set_blas()
+            if not _pool.blas_users:
+                _set_blas_threads(_pool.blas_threads)
 
 
-def _let_any_thread_set_blas() -> None:
-    """Once a thread has set a limit, threadpoolctl silently ignores all others until that one lets go."""
-    from threadpoolctl import OpenBLASController
-
-    OpenBLASController.clear_controlling_thread()
+def _set_blas_threads(counts: Iterable[tuple[Any, int]]) -> None:
+    for library, count in counts:
+        library.set_num_threads(count)
+        if library.internal_api == "openblas":
+            # Until this thread lets go, threadpoolctl silently ignores all others.
+            library.clear_controlling_thread()
 
 
 @lru_cache(maxsize=1)
@@ -163,4 +164,4 @@ def _blas_libraries(scipy_is_loaded: bool) -> Any:
     """The search is slow, so it is repeated only once scipy has brought its own BLAS."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers

@@ -1,6 +1,7 @@
 """How sure a model is of a label, and when it says "none of these"."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,6 +33,10 @@ class Gate(Storable):
     slope: float
     intercept: float
 
+    @cached_property
+    def _mean_usual(self) -> float:
+        return float(self.usual.mean())
+
     def scores(self, summaries: Floats) -> Floats:
         """For each clip, a score for each class, then one for being unfinished."""
         # A regression means nothing far beyond what it was taught.
@@ -43,7 +48,7 @@ class Gate(Storable):
         own = scores[np.arange(len(labels)), labels]
         alone = own / np.sqrt((scores[:, :-1] ** 2).sum(axis=1) + 0.05)
         unfinished = _UNFINISHED_COST * np.maximum(scores[:, -1] - _UNFINISHED_SLACK, 0)
-        strength = own - 0.5 * (self.usual[labels] - self.usual.mean()) + 0.5 * alone - unfinished
+        strength = own - 0.5 * (self.usual[labels] - self._mean_usual) + 0.5 * alone - unfinished
         return np.asarray(np.where(frames >= self.shortest[labels], strength, np.minimum(strength, 0)))
 
     def best(self, scores: Floats) -> tuple[Integers, Floats]:

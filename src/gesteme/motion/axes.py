@@ -3,6 +3,7 @@
 import numpy as np
 
 from gesteme.arrays import Floats
+from gesteme.hmm import kernel
 from gesteme.motion.recording import Recording
 
 # Proper rotations, so that left stays left: each row picks one of the new x, y and z.
@@ -55,12 +56,23 @@ def _bones(recording: Recording, ends: tuple[str, str], stride: int) -> Floats:
     if not (recording.has_points and recording.layout.has(*ends)):
         return np.zeros((0, 3))
     joints = upright(recording.layout.pick(recording.values[::stride], ends), "y")
-    bones = joints[:, 1] - joints[:, 0]
+    bones = np.subtract(joints[:, 1], joints[:, 0], dtype=np.float64, order="C")
     if recording.layout.has("mouth_left"):
-        bones = bones * _MEDIAPIPE_SCALE
-    lengths = np.sqrt((bones * bones).sum(axis=1))
-    seen = lengths > 0
-    return np.asarray(bones.compress(seen, axis=0) / lengths[seen][:, None])
+        bones *= _MEDIAPIPE_SCALE
+    return np.asarray(bones[: _gather_directions(bones)])
+
+
+@kernel
+def _gather_directions(vectors: Floats) -> int:
+    """Moves those that have a direction to the front, at unit length, and counts them."""
+    count = 0
+    for row in range(len(vectors)):
+        length = np.sqrt(vectors[row, 0] ** 2 + vectors[row, 1] ** 2 + vectors[row, 2] ** 2)
+        if length > 0:
+            for axis in range(3):
+                vectors[count, axis] = vectors[row, axis] / length
+            count += 1
+    return count
 
 
 def upright(points: Floats, up: str) -> Floats:
